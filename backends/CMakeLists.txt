@@ -1,0 +1,30 @@
+add_library(crosswave_backend STATIC
+  common/build.cpp common/error.cpp common/names.cpp common/settings.cpp)
+add_library(crosswave::backend ALIAS crosswave_backend)
+target_compile_features(crosswave_backend PUBLIC cxx_std_20)
+target_link_libraries(crosswave_backend PRIVATE fmt::fmt crosswave_warnings)
+
+# <crosswave/native/...> resolves to the chosen backend's folder, so no header needs an #if for it.
+set(include_folders include ${CROSSWAVE_CHOSEN_BACKEND}/include)
+
+if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "emu")
+  set(simulated true)
+  target_sources(crosswave_backend PRIVATE
+    emu/accesses.cpp emu/configuration.cpp emu/devices.cpp emu/grid.cpp emu/machine.cpp
+    emu/queueing.cpp emu/rendezvous.cpp emu/scheduler.cpp emu/stall_report.cpp emu/stream.cpp)
+  target_link_libraries(crosswave_backend PRIVATE Boost::context)
+else()
+  set(simulated false)
+  list(APPEND include_folders vendor/include)
+  target_sources(crosswave_backend PRIVATE
+    vendor/call.cpp vendor/devices.cpp vendor/host_threads.cpp vendor/memory.cpp vendor/streams.cpp
+    ${CROSSWAVE_CHOSEN_BACKEND}/attributes.cpp)
+  target_include_directories(crosswave_backend PRIVATE vendor ${CROSSWAVE_CHOSEN_BACKEND})
+  target_link_libraries(crosswave_backend PUBLIC crosswave_vendor_runtime PRIVATE Threads::Threads)
+endif()
+
+target_include_directories(crosswave_backend PUBLIC ${include_folders})
+set_source_files_properties(common/build.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CROSSWAVE_BACKEND_NAME=\"${CROSSWAVE_CHOSEN_BACKEND}\";CROSSWAVE_SIMULATED=${simulated};\
+CROSSWAVE_COMPILER=\"${CROSSWAVE_DEVICE_COMPILER}\";\
+CROSSWAVE_ARCHITECTURES=\"${CROSSWAVE_DEVICE_ARCHITECTURES}\"")

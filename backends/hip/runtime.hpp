@@ -1,0 +1,43 @@
+// HIP's names for the shared host implementation, and the few places where the vendors differ.
+#pragma once
+
+#include <crosswave/backend/attributes.hpp>
+#include <crosswave/backend/error.hpp>
+
+#include <hip/hip_runtime_api.h>
+
+#include <cstddef>
+
+#define CROSSWAVE_API(name) hip##name
+#define CROSSWAVE_API_PREFIX "hip"
+
+namespace crosswave::vendor {
+
+using properties = hipDeviceProp_t;
+
+inline constexpr auto peer_native_atomics = hipDevP2PAttrNativeAtomicSupported;
+inline constexpr auto multiprocessor_count = hipDeviceAttributeMultiprocessorCount;
+
+inline hipError_t allocate_coherent(void** address, std::size_t bytes) {
+  return hipExtMallocWithFlags(address, bytes, hipDeviceMallocFinegrained);
+}
+
+// Coherent by request: otherwise HIP_HOST_COHERENT decides, and a kernel might never see a flag.
+inline hipError_t allocate_pinned(void** address, std::size_t bytes) {
+  return hipHostMalloc(address, bytes,
+                       hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent);
+}
+
+inline hipError_t free_pinned(void* address) { return hipHostFree(address); }
+
+inline bool means_no_usable_code(hipError_t code) {
+  return code == hipErrorNoBinaryForGpu || code == hipErrorInvalidDeviceFunction ||
+         code == hipErrorSharedObjectInitFailed;
+}
+
+inline bool means_device_taken(hipError_t code) { return code == hipErrorContextAlreadyInUse; }
+
+// Fills in what the two vendors report differently.
+void add_own_attributes(int device, const properties& reported, device_attributes& result);
+
+}  // namespace crosswave::vendor
