@@ -1,0 +1,84 @@
+// Choosing the emulated machine from code. Exists only in emulator builds.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace crosswave::emulator {
+
+// A place is a device's index, or this.
+inline constexpr int host = -1;
+
+inline constexpr int most_devices = 128;
+
+enum class lane_policy : std::uint8_t {
+  independent,  // as on NVIDIA since Volta
+  lockstep,     // as on AMD
+};
+
+struct fault {
+  enum class effect : std::uint8_t { corrupt, drop, slow, no_peer, hang, no_memory };
+
+  effect what = effect::corrupt;
+  int from = 0;
+  std::optional<int>
+      to{};          // with it, the fault is on data flowing from `from`; else on that device
+  double speed = 1;  // for `slow`: the share of the healthy rate that remains
+};
+
+// Reads the syntax of CROSSWAVE_EMU_FAULTS.
+std::vector<fault> parse_faults(std::string_view text, int devices);
+
+// Data that `initiator` moves. A kernel's load flows to its device, and its store from there.
+struct flow {
+  int source = 0;
+  int destination = 0;
+  int initiator = 0;
+};
+
+// 50 to and from the host, 200 between devices and 1,000 within one.
+double default_gigabytes_per_second(flow path);
+
+// 1,200 from the host, 800 from a peer and 300 from the device's own memory.
+double default_latency_nanoseconds(flow path);
+
+struct configuration {
+  int devices = 4;
+  unsigned wave_width = 32;
+  lane_policy lanes = lane_policy::independent;
+  std::uint64_t seed = 1;
+  std::vector<fault> faults{};
+
+  std::function<double(flow)> gigabytes_per_second = default_gigabytes_per_second;
+  std::function<double(flow)> latency_nanoseconds = default_latency_nanoseconds;
+  double launch_nanoseconds = 0;  // added to every kernel
+
+  std::uint64_t memory_bytes = std::uint64_t{1} << 30U;  // of each device
+  bool launches_block = false;                           // as under a debugger
+  bool native_atomics = true;                            // to the host and to peers
+  bool bulk_copy = true;
+
+  // The defaults, changed by CROSSWAVE_SEED and the CROSSWAVE_EMU_ variables.
+  static configuration from_environment();
+};
+
+struct machine;
+
+// Replaces the emulated machine while it lives. Create it before any stream or buffer.
+class scoped_machine {
+ public:
+  explicit scoped_machine(configuration wanted);
+  scoped_machine(const scoped_machine&) = delete;
+  scoped_machine& operator=(const scoped_machine&) = delete;
+  ~scoped_machine();
+
+ private:
+  std::unique_ptr<machine> own_;
+  machine* previous_;
+};
+
+}  // namespace crosswave::emulator

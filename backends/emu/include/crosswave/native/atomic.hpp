@@ -1,0 +1,98 @@
+// Only one fiber runs at a time, so an atomic is a preemption point followed by a plain access.
+#pragma once
+
+#include <crosswave/backend/atomic_effect.hpp>
+#include <crosswave/backend/types.hpp>
+#include <crosswave/native/base.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace crosswave::emulator {
+
+struct atomic_access {
+  const void* cell;
+  std::size_t bytes;
+  scope reach;
+  order ordering;
+  site where;
+};
+
+// A compare-and-swap that fails is a load.
+enum class atomic_kind : std::uint8_t { load, store, modify };
+
+// Lets other threads run, then checks the address.
+void begin_atomic(const atomic_access& access);
+
+// Wakes the threads that spin on the cell, if it changed.
+void end_atomic(const atomic_access& access, atomic_kind kind, bool changed);
+
+void note_fence(scope reach, order ordering, const site& where);
+
+template <class T>
+bool same_bits(const T& left, const T& right) {
+  return std::memcmp(static_cast<const void*>(&left), static_cast<const void*>(&right),
+                     sizeof(T)) == 0;
+}
+
+template <class T>
+T finish_write(const atomic_access& access, atomic_kind kind, T& cell, T value) {
+  const T old = cell;
+  cell = value;
+  end_atomic(access, kind, !same_bits(old, value));
+  return old;
+}
+
+}  // namespace crosswave::emulator
+
+namespace crosswave::native {
+
+// As on both vendors, so that the stand-in loop runs here too.
+template <atomic_op Op, class T>
+inline constexpr bool has_intrinsic =
+    std::is_integral_v<T> || (Op != atomic_op::min && Op != atomic_op::max);
+
+template <scope Scope, order Order, class T>
+T atomic_load(const T& cell, site where) {
+  const emulator::atomic_access access{&cell, sizeof(T), Scope, Order, where};
+  emulator::begin_atomic(access);
+  emulator::end_atomic(access, emulator::atomic_kind::load, false);
+  return cell;
+}
+
+template <scope Scope, order Order, class T>
+void atomic_store(T& cell, T value, site where) {
+  const emulator::atomic_access access{&cell, sizeof(T), Scope, Order, where};
+  emulator::begin_atomic(access);
+  emulator::finish_write(access, emulator::atomic_kind::store, cell, value);
+}
+
+template <scope Scope, order Order, class T>
+bool compare_exchange(T& cell, T& expected, T desired, site where) {
+  const emulator::atomic_access access{&cell, sizeof(T), Scope, Order, where};
+  emulator::begin_atomic(access);
+  if (!emulator::same_bits(cell, expected)) {
+    expected = cell;
+    emulator::end_atomic(access, emulator::atomic_kind::load, false);
+    return false;
+  }
+  emulator::finish_write(access, emulator::atomic_kind::modify, cell, desired);
+  return true;
+}
+
+template <atomic_op Op, scope Scope, order Order, class T>
+T fetch_modify(T& cell, T operand, site where) {
+  const emulator::atomic_access access{&cell, sizeof(T), Scope, Order, where};
+  emulator::begin_atomic(access);
+  return emulator::finish_write(access, emulator::atomic_kind::modify, cell,
+                                atomic_effect<Op>(cell, operand));
+}
+
+template <scope Scope, order Order>
+void fence(site where) {
+  emulator::note_fence(Scope, Order, where);
+}
+
+}  // namespace crosswave::native

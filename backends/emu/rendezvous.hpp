@@ -1,0 +1,20 @@
+// Where threads wait for each other: wave operations, block barriers and spin loops.
+#pragma once
+
+#include "grid.hpp"
+
+namespace crosswave::emulator {
+
+// Lets the scheduler run something else. Does nothing on the host's own stack.
+void preempt();
+
+// Exited threads are not waited for, as on hardware.
+void release_waiters_after_exit(block& home, wave& team);
+
+// Parks the worker if other lanes of its wave are spinning in lockstep; true if it did.
+bool hold_for_lockstep(worker& waiting);
+
+// A spinning lane no longer holds up its siblings' active_lanes().
+void mark_spinning(worker& self, bool spinning);
+
+}  // namespace crosswave::emulator

@@ -1,0 +1,81 @@
+// One seeded scheduler and one virtual clock for every emulated thread and stream. Addresses and
+// wall time never enter a decision, so a seed replays.
+#pragma once
+
+#include <crosswave/backend/random.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace crosswave::emulator {
+
+class task {
+ public:
+  task() = default;
+  task(const task&) = delete;
+  task& operator=(const task&) = delete;
+  virtual ~task() = default;
+
+  // Runs until the next point where something else may.
+  virtual void step() = 0;
+};
+
+// Why run_until() gave up.
+enum class stall : std::uint8_t { deadlock, livelock, out_of_time };
+
+class scheduler {
+ public:
+  explicit scheduler(std::uint64_t seed) : random_{seed} {}
+
+  // Nanoseconds. Running takes no time: the clock moves when everything waits for it.
+  [[nodiscard]] double now() const { return now_; }
+
+  void make_ready(task& waiting) { ready_.push_back(&waiting); }
+  void make_ready_at(task& waiting, double time) { timers_.emplace(time, &waiting); }
+
+  // Parks a spinning thread until one of `cells` changes or the clock reaches `expiry`. It also
+  // gets to poll again whenever anything else has made progress and then stopped.
+  void park_spinner(task& spinner, std::span<const void* const> cells, double expiry);
+  void note_change(const void* cell);
+  void note_progress() { ++progress_; }
+
+  // Makes run_until() throw this.
+  void report_fault(std::exception_ptr fault) { fault_ = std::move(fault); }
+
+  // Nothing if `done` came true.
+  std::optional<stall> run_until(const std::function<bool()>& done, double timeout);
+
+  void forget_all_tasks();
+
+ private:
+  struct parked_spinner {
+    task* thread;
+    double expiry;
+  };
+
+  void step_one();
+  void wake_all_spinners();
+  [[nodiscard]] std::optional<double> next_alarm() const;
+  void advance_clock(double time);
+
+  random_bits random_;
+  double now_ = 0;
+  std::vector<task*> ready_;
+  std::multimap<double, task*> timers_;
+
+  std::uint64_t next_parking_ = 0;
+  std::map<std::uint64_t, parked_spinner> spinners_;
+  std::unordered_map<const void*, std::vector<std::uint64_t>> parkings_by_cell_;
+
+  std::uint64_t progress_ = 0;
+  std::uint64_t progress_at_last_wake_ = 0;
+  std::exception_ptr fault_;
+};
+
+}  // namespace crosswave::emulator
