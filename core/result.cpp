@@ -1,0 +1,79 @@
+#include <crosswave/backend/settings.hpp>
+#include <crosswave/machine.hpp>
+#include <crosswave/result.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace crosswave {
+namespace {
+
+int exit_status_of(status worst) {
+  if (worst == status::passed) {
+    return exit_status::success;
+  }
+  return is_fault(worst) ? exit_status::fault : exit_status::not_run;
+}
+
+}  // namespace
+
+std::string_view name_of(status outcome) {
+  constexpr std::array names{"skipped", "passed", "not_run", "slow", "timed_out", "wrong"};
+  return names.at(static_cast<std::size_t>(outcome));
+}
+
+status status_of(failure kind) {
+  switch (kind) {
+    case failure::timed_out:
+      return status::timed_out;
+    case failure::device_fault:
+      return status::wrong;
+    default:
+      return status::not_run;
+  }
+}
+
+void result::conclude_from_cells() {
+  const auto worst = std::ranges::max_element(cells, {}, &cell::outcome);
+  if (worst != cells.end()) {
+    outcome = worst->outcome;
+    reason = outcome == status::passed ? "" : worst->reason;
+  }
+}
+
+std::string_view version() { return CROSSWAVE_VERSION; }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+environment describe_environment() {
+  return {.version = std::string{version()}, .build = backend::build(), .seed = settings::seed()};
+}
+
+environment describe_environment(const machine& selected) {
+  environment described = describe_environment();
+  described.versions = backend::versions();
+  described.aliased = selected.aliased();
+  for (const device& gpu : selected.devices()) {
+    const device_attributes& found = gpu.attributes();
+    described.devices.push_back({gpu.id(), gpu.ordinal(), found.name, found.uuid, found.pci,
+                                 host_name(), found.architecture, found.memory_bytes});
+  }
+  return described;
+}
+
+int exit_status_of(std::span<const result> results) {
+  const auto worst = std::ranges::max_element(results, {}, &result::outcome);
+  return exit_status_of(worst == results.end() ? status::skipped : worst->outcome);
+}
+
+int exit_status_of(failure kind) {
+  return kind == failure::bad_input ? exit_status::bad_usage : exit_status_of(status_of(kind));
+}
+
+}  // namespace crosswave

@@ -1,0 +1,86 @@
+// main() of every test program: Catch2's command line, with crosswave's exit statuses.
+#include "ctest_script.hpp"
+#include "outcomes.hpp"
+
+#include <crosswave/result_file.hpp>
+
+#include <catch2/catch_session.hpp>
+
+#include <algorithm>
+#include <iostream>
+
+namespace crosswave::testing {
+namespace {
+
+struct extra_options {
+  std::string results_file;
+  std::string ctest_file;
+  int skip_status = -1;
+};
+
+// Catch2's own exit status will not do: before 3.7 it counts failures, so four of them read as
+// "everything was skipped".
+int exit_status_after_run(const extra_options& options, int catch_status) {
+  const outcomes& recorded = recorded_outcomes();
+  if (recorded.bad_input) {
+    return exit_status::bad_usage;
+  }
+  const auto has = [&](auto predicate) {
+    return std::ranges::any_of(recorded.results, predicate, &result::outcome);
+  };
+  const bool skipped = has([](status outcome) { return outcome == status::skipped; });
+  const bool failed = has([](status outcome) { return outcome > status::passed; });
+  if (!failed && skipped && options.skip_status >= 0) {
+    return options.skip_status;
+  }
+  const int ours = exit_status_of(recorded.results);
+  // Nothing failed, yet Catch2 objects: a filter matched no case.
+  const bool objection = catch_status != 0 && !failed && (ours == exit_status::success || !skipped);
+  return objection ? exit_status::bad_usage : ours;
+}
+
+int run(int argc, char** argv) {
+  using Catch::Clara::Opt;
+  Catch::Session session;
+  extra_options options;
+  session.cli(session.cli() |
+              Opt{options.results_file, "file"}["--results"]("write a crosswave result file") |
+              Opt{options.skip_status,
+                  "status"}["--skip-status"]("exit with this if any case skips and none fails") |
+              Opt{options.ctest_file, "file"}["--write-ctest"]("write the ctest entries and stop"));
+  if (session.applyCommandLine(argc, argv) != 0) {
+    return exit_status::bad_usage;
+  }
+  Catch::ConfigData& settings = session.configData();
+  settings.warnings = static_cast<Catch::WarnAbout::What>(
+      settings.warnings | Catch::WarnAbout::NoAssertions | Catch::WarnAbout::UnmatchedTestSpec);
+  session.useConfigData(settings);
+
+  if (!options.ctest_file.empty()) {
+    const auto folder = std::filesystem::absolute(options.ctest_file).replace_extension(".junit");
+    write_file(options.ctest_file, ctest_script(session.config(), folder));
+    return exit_status::success;
+  }
+  const int catch_status = session.run();
+  if (settings.showHelp || settings.libIdentify || settings.listTests || settings.listTags ||
+      settings.listReporters || settings.listListeners) {
+    return catch_status;
+  }
+  if (!options.results_file.empty()) {
+    write_file(options.results_file,
+               to_json({describe_environment(), recorded_outcomes().results}));
+  }
+  return exit_status_after_run(options, catch_status);
+}
+
+}  // namespace
+}  // namespace crosswave::testing
+
+int main(int argc, char** argv) {
+  try {
+    return crosswave::testing::run(argc, argv);
+  } catch (const crosswave::error& problem) {
+    std::cerr << problem.what() << '\n';
+    return crosswave::exit_status_of(problem.kind());
+  }
+}

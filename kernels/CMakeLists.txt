@@ -1,0 +1,4 @@
+add_library(crosswave_kernels INTERFACE)
+add_library(crosswave::kernels ALIAS crosswave_kernels)
+target_include_directories(crosswave_kernels INTERFACE include)
+target_link_libraries(crosswave_kernels INTERFACE crosswave::backend)
