@@ -1,0 +1,53 @@
+// What every command of the crosswave program shares.
+#pragma once
+
+#include <crosswave/result.hpp>
+#include <crosswave/stream.hpp>
+
+#include <functional>
+#include <map>
+#include <string>
+
+namespace CLI {
+class App;  // NOLINT(readability-identifier-naming)
+}
+
+namespace crosswave::cli {
+
+struct common_options {
+  bool json = false;
+  std::string output;
+  seconds timeout = default_timeout;  // for one step
+};
+
+// What a command hands back: its results, and the same for people to read.
+struct command_output {
+  report contents;
+  std::string text;
+};
+
+using command_body = std::function<command_output(const common_options&)>;
+
+// Define one at namespace scope, in a source file of the crosswave program, to add a command.
+struct command {
+  // `add_options` may give the command options of its own, beside the common ones.
+  command(std::string command_name, std::string summary, command_body run,
+          std::function<void(CLI::App&)> add_options = {});
+
+  std::string name;
+  std::string description;
+  command_body body;
+  std::function<void(CLI::App&)> options;
+};
+
+// By name.
+std::map<std::string, const command*>& known_commands();
+
+// Runs a command, prints its text or JSON, writes its result file, and returns the exit status.
+// An error other than bad input becomes a result called `name`, so that JSON stays one document.
+int run_command(const std::string& name, const common_options& options, const command_body& body);
+
+// The version, the backend and the devices, with a warning if figures are simulated or aliased.
+std::string heading_text(const environment& where);
+
+}  // namespace crosswave::cli

@@ -1,0 +1,60 @@
+#include "cli/command.hpp"
+
+#include <crosswave/backend/settings.hpp>
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+namespace crosswave::cli {
+namespace {
+
+void add_common_options(CLI::App& parser, common_options& options) {
+  parser.add_flag("-j,--json", options.json, "Print one JSON document instead of text");
+  parser.add_option("-o,--output", options.output, "Also write the result file")->type_name("FILE");
+  const auto set_timeout = [&options](const std::string& text) {
+    options.timeout = seconds{settings::real_number("--timeout", text, 0.001, 86'400)};
+  };
+  parser
+      .add_option_function<std::string>("--timeout", set_timeout,
+                                        "The longest that one step may take (default 60)")
+      ->type_name("SECONDS");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app{"Tests and measures AMD and NVIDIA GPUs.", "crosswave"};
+  app.set_version_flag("--version", std::string{version()});
+  app.require_subcommand(1);
+
+  common_options options;
+  for (const auto& [name, known] : known_commands()) {
+    CLI::App& parser = *app.add_subcommand(name, known->description)->ignore_case();
+    add_common_options(parser, options);
+    if (known->options) {
+      known->options(parser);
+    }
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& problem) {
+    return app.exit(problem) == 0 ? exit_status::success : exit_status::bad_usage;
+  }
+  const std::string name = app.get_subcommands().front()->get_name();
+  return run_command(name, options, known_commands().at(name)->body);
+}
+
+}  // namespace
+}  // namespace crosswave::cli
+
+int main(int argc, char** argv) {
+  try {
+    return crosswave::cli::run(argc, argv);
+  } catch (const crosswave::error& problem) {
+    std::cerr << "crosswave: " << problem.what() << '\n';
+    return crosswave::exit_status_of(problem.kind());
+  } catch (const std::exception& problem) {
+    std::cerr << "crosswave: " << problem.what() << '\n';
+    return crosswave::exit_status::not_run;
+  }
+}

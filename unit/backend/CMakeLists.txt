@@ -1,0 +1,1 @@
+crosswave_target_sources(crosswave-tests device_contract.cu host_contract.cu)

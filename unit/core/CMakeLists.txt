@@ -1,0 +1,1 @@
+crosswave_target_sources(crosswave-tests results_and_settings.cpp)
