@@ -2,7 +2,7 @@ add_library(crosswave_core STATIC)
 add_library(crosswave::core ALIAS crosswave_core)
 crosswave_target_sources(crosswave_core
   allocation.cpp buffer.cpp launch.cu machine.cpp result.cpp result_file.cpp sizes.cpp
-  start_gate.cu statistics.cpp stream.cpp text_table.cpp)
+  start_gate.cu statistics.cpp stream.cpp symmetric_heap.cpp text_table.cpp)
 target_include_directories(crosswave_core PUBLIC include)
 target_link_libraries(crosswave_core
   PUBLIC crosswave::backend
