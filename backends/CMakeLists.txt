@@ -12,13 +12,16 @@ if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "emu")
   target_sources(crosswave_backend PRIVATE
     emu/accesses.cpp emu/configuration.cpp emu/devices.cpp emu/grid.cpp emu/machine.cpp
     emu/queueing.cpp emu/rendezvous.cpp emu/scheduler.cpp emu/stall_report.cpp emu/stream.cpp)
+  target_sources(crosswave_backend PRIVATE
+    emu/access_history.cpp emu/fiber.cpp emu/guarded_heap.cpp emu/misuse.cpp emu/ordering.cpp
+    emu/race_checker.cpp emu/race_report.cpp emu/vector_clock.cpp)
   target_link_libraries(crosswave_backend PRIVATE Boost::context)
 else()
   set(simulated false)
   list(APPEND include_folders vendor/include)
   target_sources(crosswave_backend PRIVATE
     vendor/call.cpp vendor/devices.cpp vendor/host_threads.cpp vendor/memory.cpp vendor/streams.cpp
-    ${CROSSWAVE_CHOSEN_BACKEND}/attributes.cpp)
+    vendor/checking.cpp ${CROSSWAVE_CHOSEN_BACKEND}/attributes.cpp)
   target_include_directories(crosswave_backend PRIVATE vendor ${CROSSWAVE_CHOSEN_BACKEND})
   target_link_libraries(crosswave_backend PUBLIC crosswave_vendor_runtime PRIVATE Threads::Threads)
 endif()

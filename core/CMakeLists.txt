@@ -11,7 +11,8 @@ set_source_files_properties(result.cpp PROPERTIES
   COMPILE_DEFINITIONS "CROSSWAVE_VERSION=\"${PROJECT_VERSION}\"")
 
 add_library(crosswave_testing STATIC
-  testing/ctest_script.cpp testing/main.cpp testing/outcomes.cpp testing/requirements.cpp)
+  testing/ctest_script.cpp testing/main.cpp testing/outcomes.cpp testing/requirements.cpp
+  testing/checker.cpp)
 add_library(crosswave::testing ALIAS crosswave_testing)
 target_include_directories(crosswave_testing PUBLIC testing/include)
 target_link_libraries(crosswave_testing

@@ -13,13 +13,13 @@ stream::stream(const device& gpu, location where)
 
 void stream::copy(void* destination, const void* source, std::size_t bytes, location where) {
   if (bytes > 0) {
-    blaming(where, [&] { backend::copy(handle(), destination, source, bytes); });
+    blaming(where, [&] { backend::copy(handle(), destination, source, bytes, where); });
   }
 }
 
 void stream::fill(void* destination, std::byte value, std::size_t bytes, location where) {
   if (bytes > 0) {
-    blaming(where, [&] { backend::fill(handle(), destination, value, bytes); });
+    blaming(where, [&] { backend::fill(handle(), destination, value, bytes, where); });
   }
 }
 

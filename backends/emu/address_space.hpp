@@ -13,6 +13,8 @@ struct region {
   std::size_t bytes = 0;
   int place = 0;
   memory kind = memory::device;
+  bool shared_between_processes = false;  // the race checker cannot see them, so it leaves it alone
+  std::uint64_t serial = 0;               // tells apart regions that have had one address
 
   [[nodiscard]] bool holds(const void* address, std::size_t length) const {
     const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - begin;
@@ -23,9 +25,10 @@ struct region {
 // Every range of memory that emulated devices can reach, and where it lives.
 class address_space {
  public:
-  void add(const void* address, std::size_t bytes, int place, memory kind) {
+  void add(const void* address, std::size_t bytes, int place, memory kind,
+           bool shared_between_processes = false) {
     const auto begin = reinterpret_cast<std::uintptr_t>(address);
-    regions_[begin] = {begin, bytes, place, kind};
+    regions_[begin] = {begin, bytes, place, kind, shared_between_processes, ++added_};
     bytes_at_[place] += bytes;
   }
 
@@ -54,6 +57,7 @@ class address_space {
  private:
   std::map<std::uintptr_t, region> regions_;
   std::map<int, std::uint64_t> bytes_at_;
+  std::uint64_t added_ = 0;
 };
 
 }  // namespace crosswave::emulator

@@ -8,21 +8,10 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <new>
 
 namespace crosswave::backend {
-namespace {
 
 using emulator::the_machine;
-
-constexpr std::align_val_t allocation_alignment{256};
-
-// As on a GPU, where freeing waits for the device.
-void finish_all_work() noexcept {
-  the_machine().finish_or_cancel([] { return the_machine().busy_streams == 0; });
-}
-
-}  // namespace
 
 runtime_versions versions() { return {}; }
 
@@ -81,7 +70,7 @@ void* allocate(int device, std::size_t bytes, memory kind) {
   }
   const int place = kind == memory::pinned ? emulator::host : device;
   void* const address = place == emulator::host || bytes <= free_memory(device)
-                            ? operator new(bytes, allocation_alignment, std::nothrow)
+                            ? the_machine().heap.allocate(bytes)
                             : nullptr;
   if (address == nullptr) {
     throw error{failure::out_of_memory, "allocate", device, "out of memory"};
@@ -92,9 +81,9 @@ void* allocate(int device, std::size_t bytes, memory kind) {
 }
 
 void release(int /*device*/, void* address, memory /*kind*/) noexcept {
-  finish_all_work();
+  the_machine().finish_all_work();
   the_machine().addresses.remove(address);
-  operator delete(address, allocation_alignment);
+  the_machine().heap.release(address);
 }
 
 void* register_host(int /*device*/, void* address, std::size_t bytes) {
@@ -103,7 +92,7 @@ void* register_host(int /*device*/, void* address, std::size_t bytes) {
 }
 
 void unregister_host(int /*device*/, void* address) noexcept {
-  finish_all_work();
+  the_machine().finish_all_work();
   the_machine().addresses.remove(address);
 }
 

@@ -12,11 +12,6 @@
 namespace crosswave::emulator {
 namespace {
 
-// Stacks have no guard page, as Linux allows too few mappings for one each. Only the pages that
-// are touched cost memory.
-constexpr std::size_t stack_bytes = std::size_t{256} << 10U;
-constexpr std::size_t usable_stack_bytes = stack_bytes / 2;
-
 // A multiprocessor's room, divisible by every count of blocks that can share it.
 constexpr std::uint64_t multiprocessor_room = 720'720;
 
@@ -54,15 +49,7 @@ unsigned blocks_per_multiprocessor(std::uint64_t block_threads) {
   return static_cast<unsigned>(std::min(most_blocks, most_threads / (whole_waves * width)));
 }
 
-// The serial number staggers the stacks' tops, which would otherwise share their cache sets.
-worker::worker(std::size_t serial)
-    : fiber_{std::allocator_arg, boost::context::fixedsize_stack{stack_bytes + serial % 16 * 256},
-             [this](boost::context::fiber&& caller) {
-               scheduler_ = std::move(caller);
-               stack_top_ = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-               run_blocks();
-               return std::move(scheduler_);
-             }} {}
+worker::worker() : fiber_{[](void* self) { static_cast<worker*>(self)->run_blocks(); }, this} {}
 
 void worker::run_blocks() {
   try {
@@ -72,11 +59,12 @@ void worker::run_blocks() {
       }
       home->kernel->code->run_threads(home->kernel->functor.data(), *home);
       the_machine().blocks.retire(*this);
-      scheduler_ = std::move(scheduler_).resume();
+      fiber_.yield();
     }
   } catch (const std::exception&) {
     the_machine().tasks.report_fault(std::current_exception());
   }
+  halt_thread();
 }
 
 void worker::step() {
@@ -84,7 +72,7 @@ void worker::step() {
     return;
   }
   running = this;
-  fiber_ = std::move(fiber_).resume();
+  fiber_.resume();
   running = nullptr;
 }
 
@@ -92,11 +80,21 @@ void worker::suspend() {
   if (home->started < home->size && home->spare == nullptr) {
     home->spare = &the_machine().blocks.add_worker(*home);
   }
-  scheduler_ = std::move(scheduler_).resume();
+  fiber_.yield();
 }
 
-bool worker::holds_on_stack(const void* address) const {
-  return stack_top_ - reinterpret_cast<std::uintptr_t>(address) < usable_stack_bytes;
+observer& worker::view() {
+  const party self{home->kernel->checked, static_cast<std::uint32_t>(rank())};
+  if (std::exchange(viewer_, self.line()) != self.line()) {
+    view_ = observer{self};
+  }
+  return view_;
+}
+
+unsigned worker::count_access(const void* address) {
+  const bool again = last_access_.address == address && last_access_.rank == rank();
+  last_access_ = {address, rank(), again ? last_access_.count + 1 : 1};
+  return last_access_.count;
 }
 
 void dispatcher::start(grid& kernel) {
@@ -121,6 +119,7 @@ void dispatcher::admit_blocks(int device) {
                      .block_index = position_of(kernel.blocks_admitted, kernel.shape.grid),
                      .index = {0, 0, 0}};
     admitted.size = static_cast<std::uint32_t>(kernel.shape.block.volume());
+    admitted.first_rank = kernel.blocks_admitted * admitted.size;
     block::line garbage{};
     garbage.bytes.fill(uninitialized_byte);
     admitted.shared_memory.assign((kernel.code->shared_bytes + sizeof garbage - 1) / sizeof garbage,
@@ -136,7 +135,7 @@ void dispatcher::admit_blocks(int device) {
 
 worker& dispatcher::add_worker(block& home) {
   if (idle_.empty()) {
-    idle_.push_back(workers_.emplace_back(std::make_unique<worker>(workers_.size())).get());
+    idle_.push_back(workers_.emplace_back(std::make_unique<worker>()).get());
   }
   worker& chosen = *idle_.back();
   idle_.pop_back();
@@ -193,7 +192,7 @@ worker& calling_thread() {
     ++home.live_threads;
     if (!running->holds_on_stack(__builtin_frame_address(0))) {
       throw error{failure::device_fault, kernel_name(*home.kernel), home.kernel->device,
-                  fmt::format("a thread uses over {} KiB of stack", usable_stack_bytes >> 10U)};
+                  fmt::format("a thread uses over {} KiB of stack", fiber::usable_bytes >> 10U)};
     }
   }
   return *running;
@@ -202,6 +201,9 @@ worker& calling_thread() {
 void note_thread_exit() {
   thread_state& self = running->thread;
   block& home = *running->home;
+  if (self.team != nullptr && the_machine().races.active()) {
+    running->view().end();
+  }
   wave* team = std::exchange(self.team, nullptr);
   if (team != nullptr) {
     team->threads.at(self.lane) = nullptr;
@@ -215,16 +217,33 @@ void note_thread_exit() {
   release_waiters_after_exit(home, *team);
 }
 
-std::string kernel_name(const grid& kernel) {
-  return boost::core::demangle(kernel.code->type->name());
+std::string name_of(const std::type_info& kernel) {
+  std::string name = boost::core::demangle(kernel.name());
+  for (const std::string_view noise : {"(anonymous namespace)::", "crosswave::"}) {
+    for (std::size_t at = name.find(noise); at != std::string::npos; at = name.find(noise, at)) {
+      name.erase(at, noise.size());
+    }
+  }
+  return name;
 }
 
-void fail_thread(const site& where, const std::string& problem) {
-  const worker& self = calling_thread();
-  const grid& kernel = *self.home->kernel;
-  throw error{failure::device_fault, kernel_name(kernel), kernel.device,
-              fmt::format("thread {} of block {} {} at {}. {}", self.thread.rank,
-                          self.home->next.block_rank(), problem, describe(where), replay_line())};
+std::string kernel_name(const grid& kernel) { return name_of(*kernel.code->type); }
+
+std::string thread_name(const worker& carrier) {
+  return fmt::format("thread {} of block {}", carrier.rank() - carrier.home->first_rank,
+                     carrier.home->next.block_rank());
+}
+
+void blame_thread(std::string_view heading, const site& where, const std::string& problem) {
+  const grid& kernel = *running->home->kernel;
+  report_fault(fmt::format("{}: {} on device {}\n  at {}, {} {}.", heading, kernel_name(kernel),
+                           kernel.device, describe(where), thread_name(*running), problem));
+}
+
+void halt_thread() {
+  for (;;) {
+    running->suspend();
+  }
 }
 
 }  // namespace crosswave::emulator

@@ -2,17 +2,18 @@
 #pragma once
 
 #include "address_space.hpp"
+#include "fiber.hpp"
+#include "race_checker.hpp"
 #include "scheduler.hpp"
 
 #include <crosswave/emulator.hpp>
 #include <crosswave/native/entry.hpp>
 #include <crosswave/native/intrinsics.hpp>
 
-#include <boost/context/fiber.hpp>
-
 #include <array>
 #include <deque>
 #include <list>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -35,6 +36,17 @@ struct channel {
 struct route {
   region target;
   std::array<channel*, 2> channels{};  // by direction
+  watched_memory* watched = nullptr;
+};
+
+// A spin_until() that reached its limit.
+struct expired_wait {
+  expired_wait(std::uint64_t waiter, const site& at, std::uint64_t admitted)
+      : rank{waiter}, where{at}, blocks_admitted{admitted} {}
+
+  std::uint64_t rank;
+  site where;
+  std::uint64_t blocks_admitted;
 };
 
 struct grid {
@@ -51,6 +63,10 @@ struct grid {
   std::list<channel> channels{};
   std::vector<route> routes{};
   double longest_latency = 0;  // of any thread's uncached loads, added up
+
+  operation* checked = nullptr;
+  // By the cell that was polled and the rank of a thread that could not run meanwhile.
+  std::map<std::pair<const void*, std::uint64_t>, expired_wait> expired_waits{};
 };
 
 // In each mask, a bit is a lane.
@@ -72,7 +88,9 @@ struct block : block_cursor {
 
   grid* kernel = nullptr;
   std::list<block>::iterator position;
+  std::uint64_t first_rank = 0;
   std::vector<line> shared_memory;
+  std::unique_ptr<watched_memory> watched_shared_memory;
   std::vector<wave> waves;  // empty until watched
   std::vector<worker*> at_barrier;
   unsigned live_threads = 0;
@@ -107,6 +125,7 @@ struct thread_state {
 
   unsigned spin_depth = 0;
   lane_mask spin_group = 0;
+  bool spin_expired = false;
   unsigned fruitless_polls = 0;
   double latency = 0;
 
@@ -117,25 +136,43 @@ struct thread_state {
 // worker for the rest. So threads that never suspend need no stack of their own.
 class worker final : public task {
  public:
-  explicit worker(std::size_t serial);
+  worker();
 
   void step() override;
 
   // Called on the fiber. Returns when the scheduler next steps this worker.
   void suspend();
 
-  [[nodiscard]] bool holds_on_stack(const void* address) const;
+  [[nodiscard]] bool holds_on_stack(const void* address) const { return fiber_.holds(address); }
+
+  // Of the thread that it carries, in its grid.
+  [[nodiscard]] std::uint64_t rank() const {
+    return home->first_rank + (thread.team != nullptr ? thread.rank : home->started - 1);
+  }
+
+  // What that thread has seen. Only while the race checker is active.
+  observer& view();
+
+  // How many times in a row that thread has now touched this address.
+  unsigned count_access(const void* address);
 
   block* home = nullptr;
   thread_state thread;
   std::vector<const void*> polled_cells;
 
  private:
-  void run_blocks();
+  struct repeated_access {
+    const void* address = nullptr;
+    std::uint64_t rank = 0;
+    unsigned count = 0;
+  };
 
-  std::uintptr_t stack_top_ = 0;
-  boost::context::fiber scheduler_;
-  boost::context::fiber fiber_;
+  [[noreturn]] void run_blocks();
+
+  fiber fiber_;
+  repeated_access last_access_;
+  timeline viewer_ = 0;
+  observer view_;
 };
 
 // Admits blocks to devices as room comes free, oldest kernel first. Residency is bounded, and no
@@ -147,7 +184,7 @@ class dispatcher {
   worker& add_worker(block& home);
   void retire(worker& finished);
 
-  // Unwinds every thread. The scheduler must have forgotten them.
+  // Drops every thread. The scheduler must have forgotten them.
   void cancel_all();
 
   [[nodiscard]] const std::list<block>& resident() const { return blocks_; }
@@ -174,9 +211,16 @@ worker* running_worker();
 // The same, with its thread_state set up. Throws on the host's own stack.
 worker& calling_thread();
 
+// A kernel's type, without crosswave's and unnamed namespaces.
+std::string name_of(const std::type_info& kernel);
 std::string kernel_name(const grid& kernel);
 
-// Ends the kernel with failure::device_fault, naming the calling thread.
-[[noreturn]] void fail_thread(const site& where, const std::string& problem);
+// "thread 3 of block 1".
+std::string thread_name(const worker& carrier);
+
+// Reports a fault of the calling thread, which must then halt. The two are apart so that no text
+// is left on a stack that is never unwound.
+void blame_thread(std::string_view heading, const site& where, const std::string& problem);
+[[noreturn]] void halt_thread();
 
 }  // namespace crosswave::emulator

@@ -2,9 +2,13 @@
 
 #include "stream.hpp"
 
+#include <crosswave/backend/checking.hpp>
 #include <crosswave/backend/error.hpp>
 
 namespace crosswave::emulator {
+namespace {
+backend::fault_handler unclaimed_fault_handler = nullptr;
+}  // namespace
 
 machine* current_machine = nullptr;
 
@@ -27,19 +31,35 @@ bool machine::run_until(const std::function<bool()>& done, seconds timeout) {
 }
 
 void machine::finish_or_cancel(const std::function<bool()>& done) noexcept {
-  if (done()) {
+  if (done() && !tasks.has_fault()) {
     return;
   }
+  const bool another_error_is_on_its_way = std::uncaught_exceptions() > 0;
+  const auto pass_on = [&](const error& fault) {
+    cancel_all_work();
+    if (another_error_is_on_its_way) {
+      return;
+    }
+    if (unclaimed_fault_handler != nullptr) {
+      unclaimed_fault_handler(fault);
+    } else {
+      tasks.report_fault(std::make_exception_ptr(fault));
+    }
+  };
   try {
     if (!run_until(done, seconds{60})) {
-      throw error{failure::timed_out, "work that nobody waited for never ended: " + stall_report()};
+      pass_on({failure::timed_out, "work that nobody waited for never ended: " + stall_report()});
     }
-  } catch (...) {
-    cancel_all_work();
-    if (std::uncaught_exceptions() == 0) {
-      tasks.report_fault(std::current_exception());
-    }
+  } catch (const error& fault) {
+    pass_on(fault);
+  } catch (const std::exception& thrown) {
+    pass_on({failure::device_fault, thrown.what()});
   }
+}
+
+void machine::finish_all_work() noexcept {
+  finish_or_cancel([this] { return busy_streams == 0; });
+  races.forget();
 }
 
 void machine::cancel_all_work() noexcept {
@@ -49,6 +69,12 @@ void machine::cancel_all_work() noexcept {
     queue->cancel();
   }
   busy_streams = 0;
+  races.forget();
+}
+
+void report_fault(const std::string& report) {
+  the_machine().tasks.report_fault(
+      std::make_exception_ptr(error{failure::device_fault, report + "\n" + replay_line()}));
 }
 
 scoped_machine::scoped_machine(configuration wanted)
@@ -61,3 +87,17 @@ scoped_machine::~scoped_machine() {
 }
 
 }  // namespace crosswave::emulator
+
+namespace crosswave::backend {
+
+bool set_checking(bool on) noexcept { return std::exchange(emulator::checking, on); }
+
+std::shared_ptr<void> fresh_machine() {
+  return std::make_shared<emulator::scoped_machine>(emulator::configuration::from_environment());
+}
+
+void on_unclaimed_fault(fault_handler handler) noexcept {
+  emulator::unclaimed_fault_handler = handler;
+}
+
+}  // namespace crosswave::backend

@@ -3,6 +3,8 @@
 
 #include "address_space.hpp"
 #include "grid.hpp"
+#include "guarded_heap.hpp"
+#include "race_checker.hpp"
 #include "scheduler.hpp"
 
 #include <crosswave/emulator.hpp>
@@ -24,8 +26,11 @@ struct machine {
   bool run_until(const std::function<bool()>& done, seconds timeout);
 
   // For calls that cannot throw or return early: work that does not finish is cancelled, and its
-  // fault or stall is thrown by the next run_until().
+  // fault or stall goes to backend::on_unclaimed_fault().
   void finish_or_cancel(const std::function<bool()>& done) noexcept;
+
+  // As on a GPU, where freeing memory waits for the device.
+  void finish_all_work() noexcept;
 
   void cancel_all_work() noexcept;
 
@@ -33,6 +38,8 @@ struct machine {
   scheduler tasks;
   dispatcher blocks;
   address_space addresses;
+  guarded_heap heap;
+  race_checker races;
   std::set<std::pair<int, int>> enabled_peers;
   std::list<stream*> streams;
   std::size_t busy_streams = 0;
@@ -48,6 +55,10 @@ inline machine& the_machine() {
 
 // "Replay: CROSSWAVE_SEED=...".
 std::string replay_line();
+
+// Makes the host's wait throw failure::device_fault, with this text and the replay line. The
+// caller goes on until its next turn would begin.
+void report_fault(const std::string& report);
 
 // Why the last run_until() gave up, and who waits for what.
 std::string stall_report();

@@ -16,13 +16,18 @@ const emulator::region* region_of(stream_handle stream, const void* address, std
   const emulator::region* const found = the_machine().addresses.find(address);
   if (found != nullptr && !found->holds(address, bytes)) {
     throw error{failure::misuse, "copy or fill", stream.device,
-                "runs past the end of an allocation"};
+                "out of bounds: runs past the end of an allocation"};
+  }
+  if (const auto owner = the_machine().heap.trace(address); owner && found == nullptr) {
+    throw error{failure::misuse, "copy or fill", stream.device,
+                owner->freed ? "use after free: the allocation has been freed"
+                             : "out of bounds: starts outside its allocation"};
   }
   return found;
 }
 
 void block_until_idle(stream_handle stream) {
-  if (!poll_until([&] { return stream.native->idle(); }, seconds{60})) {
+  if (!poll_until([&] { return is_idle(stream); }, seconds{60})) {
     throw error{failure::timed_out, "a blocking call", stream.device, abandon(stream)};
   }
 }
@@ -49,7 +54,13 @@ void destroy(stream_handle stream) noexcept {
   delete stream.native;
 }
 
-bool is_idle(stream_handle stream) { return stream.native->idle(); }
+bool is_idle(stream_handle stream) {
+  if (!stream.native->idle()) {
+    return false;
+  }
+  the_machine().races.note_wait(stream.native->seen());
+  return true;
+}
 
 std::string abandon(stream_handle /*stream*/) {
   std::string report = emulator::stall_report();
@@ -76,7 +87,11 @@ void wait_for(stream_handle stream, event_handle event) {
 }
 
 bool has_happened(event_handle event) {
-  return !event.native->latest || event.native->latest->time.has_value();
+  const emulator::marker* const latest = event.native->latest.get();
+  if (latest != nullptr && latest->time) {
+    the_machine().races.note_wait(latest->seen);
+  }
+  return latest == nullptr || latest->time.has_value();
 }
 
 seconds elapsed(event_handle start, event_handle end) {
@@ -91,7 +106,8 @@ seconds elapsed(event_handle start, event_handle end) {
   return std::chrono::duration<double, std::nano>{time_of(end) - time_of(start)};
 }
 
-void copy(stream_handle stream, void* destination, const void* source, std::size_t bytes) {
+void copy(stream_handle stream, void* destination, const void* source, std::size_t bytes,
+          const std::source_location& where) {
   const emulator::region* const from = region_of(stream, source, bytes);
   const emulator::region* const to = region_of(stream, destination, bytes);
   stream.native->enqueue(
@@ -99,17 +115,19 @@ void copy(stream_handle stream, void* destination, const void* source, std::size
                           source,
                           bytes,
                           {from != nullptr ? from->place : emulator::host,
-                           to != nullptr ? to->place : emulator::host, stream.device}});
+                           to != nullptr ? to->place : emulator::host, stream.device},
+                          where});
   if (from == nullptr || to == nullptr) {
     block_until_idle(stream);
   }
 }
 
-void fill(stream_handle stream, void* destination, std::byte value, std::size_t bytes) {
+void fill(stream_handle stream, void* destination, std::byte value, std::size_t bytes,
+          const std::source_location& where) {
   if (region_of(stream, destination, bytes) == nullptr) {
     throw error{failure::misuse, "fill", stream.device, "the address is in no allocation"};
   }
-  stream.native->enqueue(emulator::fill_work{destination, value, bytes});
+  stream.native->enqueue(emulator::fill_work{destination, value, bytes, where});
 }
 
 void launch(stream_handle stream, kernel_handle kernel, launch_shape shape, const void* functor) {

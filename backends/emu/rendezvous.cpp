@@ -1,23 +1,15 @@
 #include "rendezvous.hpp"
 
 #include "machine.hpp"
+#include "misuse.hpp"
 
 #include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
-#include <string_view>
-#include <tuple>
 
 namespace crosswave::emulator {
 namespace {
-
-template <class Visit>
-void for_each_lane(const wave& team, lane_mask lanes, const Visit& visit) {
-  for (; lanes != 0; lanes &= lanes - 1) {
-    visit(*team.threads.at(native::lowest_bit(lanes)));
-  }
-}
 
 // The lanes that have not exited, started or not.
 lane_mask present_lanes(const block& home, const wave& team) {
@@ -37,8 +29,31 @@ void wake(worker& sleeper) {
 
 bool lockstep() { return the_machine().setup.lanes == lane_policy::lockstep; }
 
-auto source_order(const site& where) {
-  return std::tuple{where.line(), where.column(), std::string_view{where.file_name()}};
+// Each thread goes on having seen all that any of them did.
+void order_memory(std::span<worker* const> met) {
+  if (!the_machine().races.active()) {
+    return;
+  }
+  vector_clock shared;
+  for (worker* member : met) {
+    shared.join(member->view().seen());
+  }
+  for (worker* member : met) {
+    member->view().add_own_past_to(shared);
+  }
+  for (worker* member : met) {
+    member->view().go_on_from(shared);
+  }
+}
+
+void check_meeting(const wave& team, lane_mask lanes, activity doing) {
+  std::array<worker*, 64> members{};
+  std::size_t count = 0;
+  for_each_lane(team, lanes, [&](worker& lane) { members.at(count++) = &lane; });
+  check_same_call({members.data(), count});
+  if (doing == activity::wave_barrier) {
+    order_memory({members.data(), count});
+  }
 }
 
 // Once no sibling can still join them, sampling lanes form groups by call site. Under lockstep
@@ -82,6 +97,9 @@ void try_to_meet(const block& home, wave& team, const thread_state& member) {
   if (!agreed) {
     return;
   }
+  if (checking && member.doing != activity::spin_exit) {
+    check_meeting(team, awaited, member.doing);
+  }
   team.meeting &= ~awaited;
   for_each_lane(team, awaited, [&](worker& lane) {
     thread_state& waiter = lane.thread;
@@ -95,12 +113,19 @@ void try_to_meet(const block& home, wave& team, const thread_state& member) {
 }
 
 void try_to_open_barrier(block& home) {
-  if (home.started == home.size && home.at_barrier.size() == home.live_threads) {
-    for (worker* waiter : home.at_barrier) {
-      wake(*waiter);
-    }
-    home.at_barrier.clear();
+  if (home.at_barrier.empty() || home.started < home.size ||
+      home.at_barrier.size() < home.live_threads) {
+    return;
   }
+  if (checking) {
+    check_same_call(home.at_barrier);
+    check_whole_block_arrived(home);
+    order_memory(home.at_barrier);
+  }
+  for (worker* waiter : home.at_barrier) {
+    wake(*waiter);
+  }
+  home.at_barrier.clear();
 }
 
 void mark_parked(worker& self, activity doing, const site& where) {
@@ -113,7 +138,9 @@ void mark_parked(worker& self, activity doing, const site& where) {
 std::uint64_t meet(worker& self, activity doing, lane_mask group, const site& where) {
   thread_state& state = self.thread;
   if ((group & state.bit()) == 0) {
-    fail_thread(where, fmt::format("is lane {}, outside its own mask {:#x},", state.lane, group));
+    blame_thread("lane outside its mask", where,
+                 fmt::format("is lane {}, outside its own mask {:#x}", state.lane, group));
+    halt_thread();
   }
   state.group = group;
   mark_parked(self, doing, where);
@@ -198,8 +225,9 @@ std::uint32_t shuffle(lane_mask group, std::uint32_t word, unsigned source, site
   self.thread.source_lane = source % wave_width();
   const std::uint64_t answer = emulator::meet(self, activity::shuffle, group, where);
   if (source >= wave_width() || (self.thread.group >> source & 1U) == 0) {
-    emulator::fail_thread(where,
-                          fmt::format("shuffles from lane {}, which takes no part,", source));
+    emulator::blame_thread("shuffle from an absent lane", where,
+                           fmt::format("shuffles from lane {}, which takes no part", source));
+    emulator::halt_thread();
   }
   return static_cast<std::uint32_t>(answer);
 }
@@ -219,6 +247,7 @@ void block_barrier(site where) {
 
 std::uint64_t clock_ticks() {
   if (calling_thread().thread.spin_depth == 0) {
+    emulator::the_machine().tasks.note_progress();  // a loop on the clock is no livelock
     emulator::preempt();
   }
   return static_cast<std::uint64_t>(std::floor(emulator::the_machine().tasks.now()));
@@ -227,6 +256,7 @@ std::uint64_t clock_ticks() {
 void enter_spin(site where) {
   worker& self = calling_thread();
   self.polled_cells.clear();
+  self.thread.spin_expired = false;
   if (self.thread.spin_depth++ == 0 && emulator::lockstep()) {
     self.thread.spin_group = active_lanes(where);
     self.thread.team->owners = self.thread.spin_group;
@@ -241,12 +271,16 @@ void pause(std::uint64_t expiry, site where) {
   emulator::the_machine().tasks.park_spinner(self, self.polled_cells, static_cast<double>(expiry));
   self.polled_cells.clear();
   self.suspend();
+  self.thread.spin_expired = clock_ticks() >= expiry;
 }
 
 void leave_spin(site where) {
   worker& self = calling_thread();
   if (--self.thread.spin_depth > 0) {
     return;
+  }
+  if (emulator::checking && self.thread.spin_expired) {
+    emulator::note_expired_wait(self, where);
   }
   self.thread.doing = activity::running;
   emulator::mark_spinning(self, false);

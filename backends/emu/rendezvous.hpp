@@ -3,7 +3,21 @@
 
 #include "grid.hpp"
 
+#include <string_view>
+#include <tuple>
+
 namespace crosswave::emulator {
+
+template <class Visit>
+void for_each_lane(const wave& team, lane_mask lanes, const Visit& visit) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    visit(*team.threads.at(native::lowest_bit(lanes)));
+  }
+}
+
+inline auto source_order(const site& where) {
+  return std::tuple{where.line(), where.column(), std::string_view{where.file_name()}};
+}
 
 // Lets the scheduler run something else. Does nothing on the host's own stack.
 void preempt();

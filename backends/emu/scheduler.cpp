@@ -15,7 +15,8 @@ constexpr double nanoseconds_per_period = 100e6;
 
 void scheduler::park_spinner(task& spinner, std::span<const void* const> cells, double expiry) {
   const std::uint64_t parking = next_parking_++;
-  spinners_.emplace_hint(spinners_.end(), parking, parked_spinner{&spinner, expiry});
+  spinners_.emplace_hint(spinners_.end(), parking,
+                         parked_spinner{&spinner, expiry, !cells.empty()});
   for (const void* cell : cells) {
     parkings_by_cell_[cell].push_back(parking);
   }
@@ -55,6 +56,12 @@ std::optional<double> scheduler::next_alarm() const {
     earliest = std::min(earliest.value_or(parked.expiry), parked.expiry);
   }
   return earliest;
+}
+
+bool scheduler::only_polling() const {
+  return ready_.empty() && timers_.empty() && std::ranges::all_of(spinners_, [](const auto& entry) {
+           return entry.second.polls_memory;
+         });
 }
 
 void scheduler::advance_clock(double time) {
@@ -104,7 +111,7 @@ std::optional<stall> scheduler::run_until(const std::function<bool()>& done, dou
     }
     if (*alarm > expiry) {
       advance_clock(expiry);
-      return stall::out_of_time;
+      return only_polling() ? stall::livelock : stall::out_of_time;
     }
     advance_clock(*alarm);
     steps = 0;

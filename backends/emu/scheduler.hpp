@@ -45,8 +45,9 @@ class scheduler {
   void note_change(const void* cell);
   void note_progress() { ++progress_; }
 
-  // Makes run_until() throw this.
-  void report_fault(std::exception_ptr fault) { fault_ = std::move(fault); }
+  // Makes run_until() throw this, unless an earlier fault is still to be thrown.
+  void report_fault(const std::exception_ptr& fault) { fault_ = has_fault() ? fault_ : fault; }
+  [[nodiscard]] bool has_fault() const { return fault_ != nullptr; }
 
   // Nothing if `done` came true.
   std::optional<stall> run_until(const std::function<bool()>& done, double timeout);
@@ -57,11 +58,13 @@ class scheduler {
   struct parked_spinner {
     task* thread;
     double expiry;
+    bool polls_memory;
   };
 
   void step_one();
   void wake_all_spinners();
   [[nodiscard]] std::optional<double> next_alarm() const;
+  [[nodiscard]] bool only_polling() const;
   void advance_clock(double time);
 
   random_bits random_;

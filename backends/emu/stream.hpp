@@ -17,6 +17,7 @@ namespace crosswave::emulator {
 struct marker {
   std::optional<double> time;
   std::vector<task*> waiting_streams;
+  vector_clock seen;  // by its stream, once it has happened
 };
 
 struct event {
@@ -28,12 +29,14 @@ struct copy_work {
   const void* source;
   std::size_t bytes;
   flow path;
+  site where;
 };
 
 struct fill_work {
   void* destination;
   std::byte value;
   std::size_t bytes;
+  site where;
 };
 
 struct record_work {
@@ -56,12 +59,20 @@ class stream final : public task {
 
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] bool idle() const { return queue_.empty(); }
-  [[nodiscard]] const work& current() const { return queue_.front(); }
+  [[nodiscard]] const work& current() const { return queue_.front().item; }
+
+  // All that its finished work is ordered after, and that work.
+  [[nodiscard]] const vector_clock& seen() const { return order_.seen; }
 
   // The scheduler must have forgotten this stream.
   void cancel();
 
  private:
+  struct entry {
+    work item;
+    operation* checked;
+  };
+
   // Each begin() sees to it that the stream is stepped again when the work is due to finish.
   void begin(const copy_work& item);
   void begin(const fill_work& item);
@@ -72,7 +83,8 @@ class stream final : public task {
 
   int device_;
   std::list<stream*>::iterator position_;
-  std::deque<work> queue_;
+  std::deque<entry> queue_;
+  stream_order order_;
   bool begun_ = false;
 };
 

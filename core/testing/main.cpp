@@ -1,4 +1,5 @@
 // main() of every test program: Catch2's command line, with crosswave's exit statuses.
+#include "checker_setup.hpp"
 #include "ctest_script.hpp"
 #include "outcomes.hpp"
 
@@ -61,6 +62,7 @@ int run(int argc, char** argv) {
     write_file(options.ctest_file, ctest_script(session.config(), folder));
     return exit_status::success;
   }
+  set_up_checker();
   const int catch_status = session.run();
   if (settings.showHelp || settings.libIdentify || settings.listTests || settings.listTags ||
       settings.listReporters || settings.listListeners) {

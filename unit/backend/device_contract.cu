@@ -1,4 +1,5 @@
 // The device side of the contract that every backend must keep.
+#include <crosswave/checker.hpp>
 #include <crosswave/crosswave.hpp>
 #include <crosswave/matchers.hpp>
 #include <crosswave/testing.hpp>
@@ -182,6 +183,7 @@ TEST_CASE("a block barrier orders shared memory", "[backend]") {
 }
 
 TEST_CASE("a missing block barrier is caught", "[backend][mutant]") {
+  const testing::without_checker racy;
   CHECK_FALSE(check_reversal<false>(testing::require_device(), 1024));
 }
 

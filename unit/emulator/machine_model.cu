@@ -1,4 +1,5 @@
 // The emulated machine: memory, links, time and faults.
+#include <crosswave/checker.hpp>
 #include <crosswave/crosswave.hpp>
 #include <crosswave/emulator.hpp>
 #include <crosswave/matchers.hpp>
@@ -81,6 +82,7 @@ TEST_CASE("a fault that cannot be understood names the variable", "[emu]") {
 }
 
 TEST_CASE("a missing event wait shows as stale data", "[emu][mutant]") {
+  const testing::without_checker racy;
   const device gpu = testing::require_device();
   const buffer<std::uint64_t> source{gpu, std::vector<std::uint64_t>(word_count, 42)};
   const buffer<std::uint64_t> middle{gpu, word_count};
@@ -98,12 +100,13 @@ TEST_CASE("memory that a kernel may not touch is a fault", "[emu][mutant]") {
   const emulator::scoped_machine emulated{{}};
   const machine gpus{"all", ""};
   const buffer<std::uint64_t> local{gpus[0], word_count};
+  const buffer<std::uint64_t> too_short{gpus[0], word_count - 1};
   const buffer<std::uint64_t> remote{gpus[1], word_count};
   const auto copying = [&](const std::uint64_t* source) {
     return
         [&, source] { run_kernel(gpus[0], one_thread_per_word, copy_words{local.data(), source}); };
   };
-  check_throws(failure::device_fault, "outside every allocation", copying(local.data() + 1));
+  check_throws(failure::device_fault, "outside every allocation", copying(too_short.data()));
   check_throws(failure::device_fault, "without enabling peer access", copying(remote.data()));
   enable_peer(gpus[0], gpus[1]);
   CHECK_NOTHROW(copying(remote.data())());

@@ -1,4 +1,5 @@
 // The emulator's schedule: seeded, bounded, and honest about hangs.
+#include <crosswave/checker.hpp>
 #include <crosswave/crosswave.hpp>
 #include <crosswave/emulator.hpp>
 #include <crosswave/matchers.hpp>
@@ -125,6 +126,7 @@ TEST_CASE("an unbounded poll is reported as a livelock", "[emu][mutant]") {
 }
 
 TEST_CASE("a lock within one wave works only with independent lanes", "[emu][mutant]") {
+  const testing::without_checker unchecked;
   const lane_policy lanes = GENERATE(lane_policy::independent, lane_policy::lockstep);
   const emulator::scoped_machine emulated{{.lanes = lanes}};
   const device gpu = testing::require_device();
@@ -135,6 +137,7 @@ TEST_CASE("a lock within one wave works only with independent lanes", "[emu][mut
 }
 
 TEST_CASE("no extra block is admitted to rescue a stuck kernel", "[emu][mutant]") {
+  const testing::without_checker unchecked;
   const device gpu = testing::require_device();
   const auto fitting = static_cast<std::uint32_t>(resident_blocks<wait_for_last_block>(gpu, 1));
   const std::uint32_t blocks = fitting + GENERATE(0U, 1U);

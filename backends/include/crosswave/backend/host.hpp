@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <source_location>
 #include <string>
 
 namespace crosswave {
@@ -79,9 +80,11 @@ bool has_happened(event_handle event);
 seconds elapsed(event_handle start, event_handle end);
 
 // Queued on the copy engine of the stream's device. With pageable host memory on either side, the
-// call may block until the copy is done.
-void copy(stream_handle stream, void* destination, const void* source, std::size_t bytes);
-void fill(stream_handle stream, void* destination, std::byte value, std::size_t bytes);
+// call may block until the copy is done. `where` is for the race checker's reports.
+void copy(stream_handle stream, void* destination, const void* source, std::size_t bytes,
+          const std::source_location& where = std::source_location::current());
+void fill(stream_handle stream, void* destination, std::byte value, std::size_t bytes,
+          const std::source_location& where = std::source_location::current());
 
 // `functor` points to the kernel's value, which is copied before the call returns.
 void launch(stream_handle stream, kernel_handle kernel, launch_shape shape, const void* functor);

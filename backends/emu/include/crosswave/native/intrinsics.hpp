@@ -16,7 +16,8 @@ enum class direction : std::uint8_t { read, write };
 enum class delivery : std::uint8_t { intact, corrupted, dropped };
 
 // Checks a plain access and charges it to its link.
-delivery note_access(const void* address, std::size_t bytes, direction way, const site& where);
+delivery note_access(const void* address, std::size_t bytes, std::size_t alignment, direction way,
+                     const site& where);
 
 // Flips one bit.
 inline void corrupt(void* data) { *static_cast<std::byte*>(data) ^= std::byte{1}; }
@@ -51,7 +52,8 @@ std::uint64_t load_uncached(const std::uint64_t& word, site where);
 
 template <class T>
 T plain_load(const T& object, site where) {
-  const auto outcome = emulator::note_access(&object, sizeof(T), emulator::direction::read, where);
+  const auto outcome =
+      emulator::note_access(&object, sizeof(T), alignof(T), emulator::direction::read, where);
   T value = object;
   if (outcome == emulator::delivery::corrupted) {
     emulator::corrupt(&value);
@@ -63,7 +65,8 @@ T plain_load(const T& object, site where) {
 
 template <class T>
 void plain_store(T& object, const T& value, site where) {
-  const auto outcome = emulator::note_access(&object, sizeof(T), emulator::direction::write, where);
+  const auto outcome =
+      emulator::note_access(&object, sizeof(T), alignof(T), emulator::direction::write, where);
   if (outcome != emulator::delivery::dropped) {
     object = value;
   }

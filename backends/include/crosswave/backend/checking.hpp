@@ -1,0 +1,23 @@
+// The backend's part in checking kernels for races and misuse. Only the emulator has a checker: on
+// a GPU these calls do nothing. Tests use <crosswave/checker.hpp>.
+#pragma once
+
+#include <crosswave/backend/error.hpp>
+
+#include <memory>
+
+namespace crosswave::backend {
+
+// Off until it is switched on. Work that is already queued stays unchecked. Returns the old state.
+bool set_checking(bool on) noexcept;
+
+// While the result lives, every call goes to an untouched machine, configured from the environment
+// as it is now.
+[[nodiscard]] std::shared_ptr<void> fresh_machine();
+
+// A destructor that waits for work cannot throw that work's fault. Without a handler, the next
+// wait throws it.
+using fault_handler = void (*)(const error& fault) noexcept;
+void on_unclaimed_fault(fault_handler handler) noexcept;
+
+}  // namespace crosswave::backend
