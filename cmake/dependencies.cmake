@@ -24,8 +24,10 @@ endmacro()
 
 crosswave_dependency(Catch2 3.4 Catch2::Catch2
   https://github.com/catchorg/Catch2/archive/refs/tags/v3.8.0.tar.gz)
-crosswave_dependency(CLI11 2.1 CLI11::CLI11
-  https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz)
+if(PROJECT_IS_TOP_LEVEL)
+  crosswave_dependency(CLI11 2.1 CLI11::CLI11
+    https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz)
+endif()
 crosswave_dependency(nlohmann_json 3.11 nlohmann_json::nlohmann_json
   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz)
 crosswave_dependency(fmt 9.1 fmt::fmt

@@ -1,11 +1,14 @@
 # Sets up the compiler for .cu files: CUDA, HIP, or plain C++ for the emulator. Defines the target
 # crosswave_vendor_runtime, and adds what it cannot find to CROSSWAVE_MISSING.
+#
+# Projects that use crosswave include it too, because a language is enabled folder by folder.
 
 include(CheckLanguage)
 set(CROSSWAVE_MISSING "")
-set(language CXX)
-set(device_options -xc++)
-set(architectures "")
+set(crosswave_language CXX)
+set(crosswave_options -xc++)
+set(crosswave_architectures "")
+add_library(crosswave_vendor_runtime INTERFACE IMPORTED)
 
 if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "cuda")
   find_program(CROSSWAVE_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -26,11 +29,10 @@ if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "cuda")
       set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
       set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
     endif()
-    set(language CUDA)
-    set(device_options --expt-relaxed-constexpr)
-    string(REPLACE "native" "${CMAKE_CUDA_ARCHITECTURES_NATIVE}" architectures
+    set(crosswave_language CUDA)
+    set(crosswave_options --expt-relaxed-constexpr)
+    string(REPLACE "native" "${CMAKE_CUDA_ARCHITECTURES_NATIVE}" crosswave_architectures
            "${CMAKE_CUDA_ARCHITECTURES}")
-    add_library(crosswave_vendor_runtime INTERFACE)
     # Static, so that programs start on a machine without the toolkit or a driver.
     target_link_libraries(crosswave_vendor_runtime INTERFACE CUDA::cudart_static)
   else()
@@ -41,36 +43,38 @@ elseif(CROSSWAVE_CHOSEN_BACKEND STREQUAL "hip")
   if(NOT CMAKE_HIP_ARCHITECTURES AND NOT EXISTS /dev/kfd)
     set(CMAKE_HIP_ARCHITECTURES "gfx90a;gfx1030" CACHE STRING "")
   endif()
-  add_library(crosswave_vendor_runtime INTERFACE)
   target_compile_definitions(crosswave_vendor_runtime INTERFACE __HIP_PLATFORM_AMD__)
   if(CMAKE_CXX_COMPILER MATCHES "hipcc$")
     # Without a named architecture, hipcc builds for the GPUs in the machine.
-    list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
-    set(device_options -xhip)
-    # Otherwise hipcc compiles .cpp files as HIP too, once more for each architecture.
-    add_compile_options(-xc++ ${targets} -Wno-unused-command-line-argument)
-    target_link_options(crosswave_vendor_runtime INTERFACE ${targets})
+    list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE crosswave_targets)
+    set(crosswave_options -xhip)
+    set(crosswave_targets ${crosswave_targets} -Wno-unused-command-line-argument)
+    target_compile_options(crosswave_vendor_runtime INTERFACE ${crosswave_targets})
+    target_link_options(crosswave_vendor_runtime INTERFACE ${crosswave_targets})
+    if(PROJECT_NAME STREQUAL "crosswave")
+      # Otherwise hipcc compiles .cpp files as HIP too, once more for each architecture.
+      add_compile_options(-xc++ ${crosswave_targets})
+    endif()
   else()
     check_language(HIP)
     if(CMAKE_HIP_COMPILER)
       enable_language(HIP)
-      set(language HIP)
-      set(device_options "")
+      set(crosswave_language HIP)
+      set(crosswave_options "")
       find_library(CROSSWAVE_HIP_LIBRARY amdhip64 REQUIRED
                    HINTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}" PATH_SUFFIXES lib lib64)
       target_include_directories(crosswave_vendor_runtime SYSTEM INTERFACE
                                  "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include")
       target_link_libraries(crosswave_vendor_runtime INTERFACE "${CROSSWAVE_HIP_LIBRARY}")
     else()
-      list(APPEND CROSSWAVE_MISSING "ROCm (set ROCM_PATH, or put hipcc on PATH)")
+      list(APPEND CROSSWAVE_MISSING "ROCm (set ROCM_PATH, or make hipcc the C++ compiler)")
     endif()
   endif()
-  set(architectures "${CMAKE_HIP_ARCHITECTURES}")
+  set(crosswave_architectures "${CMAKE_HIP_ARCHITECTURES}")
 endif()
 
-set(CMAKE_${language}_STANDARD 20)
-set(CROSSWAVE_DEVICE_LANGUAGE ${language} CACHE INTERNAL "")
-set(CROSSWAVE_DEVICE_OPTIONS "${device_options}" CACHE INTERNAL "")
+set(CROSSWAVE_DEVICE_LANGUAGE ${crosswave_language} CACHE INTERNAL "")
+set(CROSSWAVE_DEVICE_OPTIONS "${crosswave_options}" CACHE INTERNAL "")
 set(CROSSWAVE_DEVICE_COMPILER
-    "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
-list(JOIN architectures " " CROSSWAVE_DEVICE_ARCHITECTURES)
+    "${CMAKE_${crosswave_language}_COMPILER_ID} ${CMAKE_${crosswave_language}_COMPILER_VERSION}")
+list(JOIN crosswave_architectures " " CROSSWAVE_DEVICE_ARCHITECTURES)

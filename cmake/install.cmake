@@ -1,0 +1,102 @@
+# Installs the programs, and the libraries as a CMake package that can be moved. What the package
+# needs from outside is read off the libraries' own link lists.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+foreach(program IN ITEMS crosswave crosswave-tests crosswave-nvbandwidth)
+  if(TARGET ${program})
+    install(TARGETS ${program} COMPONENT programs)
+  endif()
+endforeach()
+
+# Sets `result` to the package's code for finding a link item again. The place where it was found
+# for this build is only a hint, but a C++ library must be the same version.
+function(crosswave_code_to_find result item)
+  set(code "")
+  if(item MATCHES "^([^:]+)::(.+)$")
+    set(package ${CMAKE_MATCH_1})
+    if(package STREQUAL "Boost")
+      set(components " COMPONENTS ${CMAKE_MATCH_2}")
+    elseif(package STREQUAL "MPI")
+      set(components " COMPONENTS CXX")
+    endif()
+    if(${package}_DIR)
+      set(place " ${${package}_VERSION} EXACT CONFIG HINTS \"${${package}_DIR}\"")
+    endif()
+    set(code "find_dependency(${package}${place}${components})")
+  endif()
+  set(${result} "${code}" PARENT_SCOPE)
+endfunction()
+
+# Rewrites the target's usage requirements for the package, and adds to `dependencies` (lines of
+# code) and `downloaded` (targets that are built in this tree).
+function(crosswave_prepare_export target)
+  get_property(folders TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  foreach(folder IN LISTS folders)
+    install(DIRECTORY "${folder}/" TYPE INCLUDE COMPONENT package)
+  endforeach()
+  list(TRANSFORM folders REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+  set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${folders})
+
+  get_property(links TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+  set(exported "")
+  foreach(link IN LISTS links)
+    string(REGEX REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1" item "${link}")
+    if(item MATCHES "^(crosswave_warnings|nlohmann_json::.*)$")  # needed only to compile
+      continue()
+    elseif(IS_ABSOLUTE "${item}")
+      cmake_path(GET item FILENAME file)
+      cmake_path(GET item PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER "${file}" name)
+      list(APPEND dependencies "crosswave_find_library(${name} ${file} \"${folder}\")")
+      set(link "$<BUILD_INTERFACE:${link}>;$<INSTALL_INTERFACE:$<LINK_ONLY:crosswave::${name}>>")
+    elseif(NOT item MATCHES "^crosswave")
+      crosswave_code_to_find(code "${item}")
+      list(APPEND dependencies ${code})
+      if(TARGET ${item})
+        get_property(imported TARGET ${item} PROPERTY IMPORTED)
+        if(NOT imported)
+          list(APPEND downloaded ${item})
+        endif()
+      endif()
+    endif()
+    list(APPEND exported ${link})
+  endforeach()
+  set_property(TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES ${exported})
+  return(PROPAGATE dependencies downloaded)
+endfunction()
+
+set(dependencies "")
+set(downloaded "")
+set(libraries "")
+foreach(name IN ITEMS backend core kernels testing)
+  set_property(TARGET crosswave_${name} PROPERTY EXPORT_NAME ${name})
+  crosswave_prepare_export(crosswave_${name})
+  list(APPEND libraries crosswave_${name})
+endforeach()
+
+if(downloaded)
+  list(REMOVE_DUPLICATES downloaded)
+  list(JOIN downloaded ", " downloaded)
+  install(CODE "message(FATAL_ERROR \"crosswave's CMake package needs installed libraries, but this \
+build downloaded ${downloaded}. Install them and configure again, or use FetchContent. For the \
+programs alone, add --component programs.\")" COMPONENT package)
+  return()
+endif()
+
+list(REMOVE_DUPLICATES dependencies)
+list(JOIN dependencies "\n" dependencies)
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/crosswave")
+set(generated "${PROJECT_BINARY_DIR}/package")
+configure_file(cmake/crosswave-config.cmake.in "${generated}/crosswave-config.cmake" @ONLY)
+write_basic_package_version_file("${generated}/crosswave-config-version.cmake"
+                                 COMPATIBILITY SameMinorVersion)
+
+install(TARGETS ${libraries} EXPORT crosswave-targets COMPONENT package
+        INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT crosswave-targets NAMESPACE crosswave:: DESTINATION "${package_folder}"
+        COMPONENT package)
+install(FILES "${generated}/crosswave-config.cmake" "${generated}/crosswave-config-version.cmake"
+              cmake/add_test.cmake cmake/device_language.cmake
+        DESTINATION "${package_folder}" COMPONENT package)

@@ -1,0 +1,75 @@
+# Builds docs/example as a project of its own. Run with cmake -P; see package_tests.cmake.
+#
+# With find_package it builds against an install that has been moved. On the emulator it then runs
+# the test, and the tutorial's bug must fail it. The other two routes would compile all of
+# crosswave again, so they compile only the example's file, unless CROSSWAVE_FULL_EXAMPLE=1.
+
+set(work "${BUILD}/package/${ROUTE}")
+file(REMOVE_RECURSE "${work}")
+file(COPY "${SOURCE}/docs/example/" DESTINATION "${work}/example")
+
+function(run)
+  execute_process(COMMAND ${ARGV} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+function(replace_in file old new)
+  file(READ "${work}/example/${file}" text)
+  string(FIND "${text}" "${old}" position)
+  if(position LESS 0)
+    message(FATAL_ERROR "docs/example/${file} no longer holds '${old}'")
+  endif()
+  string(REPLACE "${old}" "${new}" text "${text}")
+  file(WRITE "${work}/example/${file}" "${text}")
+endfunction()
+
+set(finding "find_package(crosswave 0.1 REQUIRED)")
+set(place "")
+if(ROUTE STREQUAL "find_package")
+  run("${CMAKE_COMMAND}" --install "${BUILD}" --component package --prefix "${work}/installed")
+  file(RENAME "${work}/installed" "${work}/moved")
+  file(GLOB_RECURSE targets "${work}/moved/crosswave-targets.cmake")
+  cmake_path(GET targets PARENT_PATH folder)
+  set(place "-Dcrosswave_DIR=${folder}")
+elseif(ROUTE STREQUAL "FetchContent")
+  replace_in(CMakeLists.txt "${finding}" "include(FetchContent)
+FetchContent_Declare(crosswave SOURCE_DIR [[${SOURCE}]])
+FetchContent_MakeAvailable(crosswave)")
+else()
+  replace_in(CMakeLists.txt "${finding}" "add_subdirectory([[${SOURCE}]] crosswave)")
+endif()
+
+run("${CMAKE_COMMAND}" -S "${work}/example" -B "${work}/build" -G "${GENERATOR}" ${place}
+    -C "${BUILD}/package/settings.cmake" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli)
+
+file(READ "${work}/build/compile_commands.json" commands)
+foreach(forbidden IN ITEMS "${SOURCE}/unit/" "${SOURCE}/perf/")
+  string(FIND "${commands}" "${forbidden}" position)
+  if(position GREATER_EQUAL 0)
+    message(FATAL_ERROR "a project that uses crosswave would compile ${forbidden}")
+  endif()
+endforeach()
+
+set(build "${CMAKE_COMMAND}" --build "${work}/build")
+if(NOT ROUTE STREQUAL "find_package" AND NOT "$ENV{CROSSWAVE_FULL_EXAMPLE}")
+  if(GENERATOR MATCHES "Ninja")
+    run(${build} --target CMakeFiles/sum_test.dir/sum_test.cu.o)
+  else()
+    run(${build} --target sum_test.cu.o)
+  endif()
+  return()
+endif()
+run(${build})
+
+set(ctest "${CMAKE_CTEST_COMMAND}" --test-dir "${work}/build" -L sum --no-tests=error)
+if(NOT BACKEND STREQUAL "emu")
+  run("${work}/build/sum_test" --list-tests)
+  return()
+endif()
+run(${ctest} --output-on-failure)
+
+replace_in(sum_test.cu "cw::order::acq_rel" "cw::order::relaxed")
+run(${build})
+execute_process(COMMAND ${ctest} --output-on-failure RESULT_VARIABLE status OUTPUT_VARIABLE output)
+if(status EQUAL 0 OR NOT output MATCHES "data race")
+  message(FATAL_ERROR "the tutorial's bug was not caught:\n${output}")
+endif()
