@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_set>
 
 namespace crosswave::emulator {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 constexpr std::uint8_t all_bytes = 0xff;
 
 bool together(const party& one, const party& other, scope level) {
-  return one.group(level) == other.group(level);
+  return level == scope::system || one.group(level) == other.group(level);
 }
 
 // True if whatever could race with `old` also races with the access of the same kind that `self`
@@ -74,6 +73,9 @@ std::optional<conflict> access_history::record_word(page& target, std::size_t of
   list& word = (*target.words)[offset % page_bytes / word_bytes];
   const auto mask = static_cast<byte_mask>(((1U << bytes) - 1) << offset % word_bytes);
   for (const list earlier : {target.whole, word}) {
+    if (earlier == 0) {
+      continue;
+    }
     if (const auto found = find_conflict(earlier, mask, offset - offset % word_bytes, next)) {
       return found;
     }
@@ -99,12 +101,13 @@ std::optional<conflict> access_history::find_conflict(list first, byte_mask byte
 }
 
 const access* access_history::find_rival(cohort& earlier, const attempt& next) {
-  const std::optional<scope> common_scope = std::min(earlier.kind.atomic, next.kind.atomic);
+  const scope common_scope = std::min(earlier.kind.reach, next.kind.reach);
   const auto covered = [&](const access& old) {
-    return common_scope && together(old.when.who, next.self.self(), *common_scope);
+    return earlier.kind.atomic && next.kind.atomic &&
+           together(old.when.who, next.self.self(), common_scope);
   };
   // The atomics of a cohort are all within each other's scope.
-  if (common_scope == earlier.kind.atomic && covered(earlier.newest)) {
+  if (common_scope == earlier.kind.reach && covered(earlier.newest)) {
     return nullptr;
   }
   const auto races = [&](const access& old) {
@@ -136,9 +139,11 @@ void access_history::add(list& first, byte_mask bytes, const attempt& next) {
   for (list index = first; index != 0; index = cohorts_[index].next) {
     cohort& peers = cohorts_[index];
     if (peers.bytes == bytes && peers.kind == next.kind &&
-        together(peers.newest.when.who, next.self.self(),
-                 next.kind.atomic.value_or(scope::system))) {
-      enlarge(peers, next);
+        together(peers.newest.when.who, next.self.self(), next.kind.reach)) {
+      if (!superseded(peers.newest, next.kind, next.self)) {
+        keep_newest(peers, next);
+      }
+      peers.newest = next.made;
       return;
     }
   }
@@ -150,27 +155,25 @@ void access_history::add(list& first, byte_mask bytes, const attempt& next) {
   cohorts_[index] = {next.made, nullptr, std::exchange(first, index), bytes, next.kind};
 }
 
-void access_history::enlarge(cohort& peers, const attempt& next) {
-  const access displaced = std::exchange(peers.newest, next.made);
-  if (superseded(displaced, next.kind, next.self)) {
-    return;
-  }
+void access_history::keep_newest(cohort& peers, const attempt& next) {
   if (!peers.others) {
     peers.others = std::make_unique<crowd>();
   }
   std::vector<access>& members = peers.others->members;
   peers.others->seen_whole_by.clear();
-  members.push_back(displaced);
+  members.push_back(peers.newest);
   ++crowded_;
   if (members.size() < peers.others->next_thinning) {
     return;
   }
-  // Of each thread's accesses, the last is enough.
-  std::unordered_set<timeline> kept;
+  // Of each thread's accesses, the last is enough. Threads that share a slot only keep more.
+  std::vector<timeline> kept(std::bit_ceil(members.size()), ~timeline{0});
   const auto first_kept = std::remove_if(members.rbegin(), members.rend(), [&](const access& old) {
-    return superseded(old, next.kind, next.self) || !kept.insert(old.when.who.line()).second;
+    const timeline line = old.when.who.line();
+    return superseded(old, next.kind, next.self) ||
+           std::exchange(kept[line & (kept.size() - 1)], line) == line;
   });
-  crowded_ -= members.size() - kept.size();
+  crowded_ -= static_cast<std::size_t>(members.rend() - first_kept);
   members.erase(members.begin(), first_kept.base());
   peers.others->next_thinning = std::max(peers.others->next_thinning, 4 * members.size());
 }

@@ -10,9 +10,10 @@
 
 namespace crosswave::emulator {
 
-struct access_kind {
+struct alignas(4) access_kind {
   bool writes = false;
-  std::optional<scope> atomic{};  // nothing for a plain access
+  bool atomic = false;
+  scope reach = scope::system;  // of an atomic
 
   friend bool operator==(access_kind, access_kind) = default;
 };
@@ -86,7 +87,7 @@ class access_history {
   static const access* find_rival(cohort& earlier, const attempt& next);
 
   void add(list& first, byte_mask bytes, const attempt& next);
-  void enlarge(cohort& peers, const attempt& next);
+  void keep_newest(cohort& peers, const attempt& next);
   void overwrite(list& first, byte_mask bytes);
 
   std::size_t bytes_;

@@ -180,7 +180,7 @@ void end_atomic(const atomic_access& access, atomic_kind kind, bool changed) {
     return;
   }
   if (changed && !self->home->kernel->expired_waits.empty()) {
-    check_for_starved_wait(*self, access.cell, access.where);
+    note_write_after_expiry(*self, access.cell, access.where);
   }
   if (self->thread.spin_depth > 0) {
     self->polled_cells.push_back(access.cell);

@@ -2,6 +2,7 @@
 
 #include "link_model.hpp"
 #include "machine.hpp"
+#include "misuse.hpp"
 #include "rendezvous.hpp"
 
 #include <crosswave/backend/error.hpp>
@@ -157,6 +158,7 @@ void dispatcher::retire(worker& finished) {
   blocks_.erase(home.position);
   loads_[kernel.device].used -= room_for_block(kernel);
   if (++kernel.blocks_finished == kernel.shape.grid.volume()) {
+    check_for_starved_wait(kernel);
     emulated.tasks.make_ready_at(*kernel.stream,
                                  kernel.start + modelled_nanoseconds(emulated.setup, kernel));
   }
@@ -229,15 +231,16 @@ std::string name_of(const std::type_info& kernel) {
 
 std::string kernel_name(const grid& kernel) { return name_of(*kernel.code->type); }
 
-std::string thread_name(const worker& carrier) {
-  return fmt::format("thread {} of block {}", carrier.rank() - carrier.home->first_rank,
-                     carrier.home->next.block_rank());
+std::string thread_name(const launch_shape& shape, std::uint64_t rank) {
+  return fmt::format("thread {} of block {}", rank % shape.block.volume(),
+                     rank / shape.block.volume());
 }
 
 void blame_thread(std::string_view heading, const site& where, const std::string& problem) {
   const grid& kernel = *running->home->kernel;
   report_fault(fmt::format("{}: {} on device {}\n  at {}, {} {}.", heading, kernel_name(kernel),
-                           kernel.device, describe(where), thread_name(*running), problem));
+                           kernel.device, describe(where),
+                           thread_name(kernel.shape, running->rank()), problem));
 }
 
 void halt_thread() {

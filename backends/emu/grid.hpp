@@ -15,6 +15,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,14 +40,16 @@ struct route {
   watched_memory* watched = nullptr;
 };
 
-// A spin_until() that reached its limit.
+// A spin_until() that reached its limit, and that its thread has not tried again.
 struct expired_wait {
-  expired_wait(std::uint64_t waiter, const site& at, std::uint64_t admitted)
-      : rank{waiter}, where{at}, blocks_admitted{admitted} {}
+  struct step {
+    std::uint64_t rank = 0;
+    site where;
+  };
 
-  std::uint64_t rank;
-  site where;
-  std::uint64_t blocks_admitted;
+  step waiter;
+  std::uint64_t blocks_admitted = 0;
+  std::optional<step> late_writer{};
 };
 
 struct grid {
@@ -216,7 +219,7 @@ std::string name_of(const std::type_info& kernel);
 std::string kernel_name(const grid& kernel);
 
 // "thread 3 of block 1".
-std::string thread_name(const worker& carrier);
+std::string thread_name(const launch_shape& shape, std::uint64_t rank);
 
 // Reports a fault of the calling thread, which must then halt. The two are apart so that no text
 // is left on a stack that is never unwound.

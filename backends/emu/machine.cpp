@@ -96,8 +96,8 @@ std::shared_ptr<void> fresh_machine() {
   return std::make_shared<emulator::scoped_machine>(emulator::configuration::from_environment());
 }
 
-void on_unclaimed_fault(fault_handler handler) noexcept {
-  emulator::unclaimed_fault_handler = handler;
+fault_handler on_unclaimed_fault(fault_handler handler) noexcept {
+  return std::exchange(emulator::unclaimed_fault_handler, handler);
 }
 
 }  // namespace crosswave::backend

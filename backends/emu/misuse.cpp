@@ -22,7 +22,8 @@ void report_pair(std::string_view heading, const grid& kernel, const std::string
 }
 
 std::string describe_waiter(const worker& waiter) {
-  return fmt::format("{} waits at {}", thread_name(waiter), describe(waiter.thread.where));
+  return fmt::format("{} waits at {}", thread_name(waiter.home->kernel->shape, waiter.rank()),
+                     describe(waiter.thread.where));
 }
 
 }  // namespace
@@ -57,7 +58,8 @@ void note_expired_wait(const worker& waiter, const site& where) {
   const wave& team = *waiter.thread.team;
   const auto note_kept_out = [&](std::uint64_t rank) {
     for (const void* cell : waiter.polled_cells) {
-      kernel.expired_waits.try_emplace({cell, rank}, waiter.rank(), where, kernel.blocks_admitted);
+      kernel.expired_waits.try_emplace(
+          {cell, rank}, expired_wait{{waiter.rank(), where}, kernel.blocks_admitted});
     }
   };
   if (kernel.blocks_admitted < kernel.shape.grid.volume()) {
@@ -71,28 +73,44 @@ void note_expired_wait(const worker& waiter, const site& where) {
   });
 }
 
-void check_for_starved_wait(const worker& writer, const void* cell, const site& where) {
-  const grid& kernel = *writer.home->kernel;
-  const auto report = [&](std::string_view heading, const expired_wait& wait,
-                          std::string_view advice) {
-    const std::uint64_t block_size = kernel.shape.block.volume();
-    report_pair(heading, kernel,
-                fmt::format("thread {} of block {} spun at {} until its limit",
-                            wait.rank % block_size, wait.rank / block_size, describe(wait.where)),
-                fmt::format("{} could write what it waited for, at {}, only after that",
-                            thread_name(writer), describe(where)),
-                advice);
-  };
-  const auto& waits = kernel.expired_waits;
-  if (const auto sibling = waits.find({cell, writer.rank()}); sibling != waits.end()) {
-    report("wait within one wave", sibling->second,
-           "In lockstep no lane goes on while another spins. Let one lane act for its wave");
-  } else if (const auto early = waits.find({cell, later_blocks});
-             early != waits.end() &&
-             writer.home->next.block_rank() >= early->second.blocks_admitted) {
-    report("grid wider than residency", early->second,
-           "Blocks that wait for each other must all fit at once. Use launch_resident()");
+void note_retried_wait(const worker& waiter) {
+  std::erase_if(waiter.home->kernel->expired_waits,
+                [&](const auto& entry) { return entry.second.waiter.rank == waiter.rank(); });
+}
+
+void note_write_after_expiry(const worker& writer, const void* cell, const site& where) {
+  auto& waits = writer.home->kernel->expired_waits;
+  for (const std::uint64_t kept_out : {writer.rank(), later_blocks}) {
+    const auto wait = waits.find({cell, kept_out});
+    if (wait != waits.end() && !wait->second.late_writer &&
+        (kept_out != later_blocks ||
+         writer.home->next.block_rank() >= wait->second.blocks_admitted)) {
+      wait->second.late_writer = {writer.rank(), where};
+    }
   }
+}
+
+void check_for_starved_wait(const grid& finished) {
+  // By ranks, since the order of the cells' addresses differs from run to run.
+  const auto first = std::ranges::min_element(finished.expired_waits, {}, [](const auto& entry) {
+    const expired_wait& wait = entry.second;
+    return std::tuple{!wait.late_writer, wait.waiter.rank,
+                      wait.late_writer.value_or(wait.waiter).rank};
+  });
+  if (first == finished.expired_waits.end() || !first->second.late_writer) {
+    return;
+  }
+  const expired_wait& wait = first->second;
+  const bool in_wave = first->first.second != later_blocks;
+  report_pair(
+      in_wave ? "wait within one wave" : "grid wider than residency", finished,
+      fmt::format("{} spun at {} until its limit", thread_name(finished.shape, wait.waiter.rank),
+                  describe(wait.waiter.where)),
+      fmt::format("{} could write what it waited for, at {}, only after that",
+                  thread_name(finished.shape, wait.late_writer->rank),
+                  describe(wait.late_writer->where)),
+      in_wave ? "In lockstep no lane goes on while another spins. Let one act for its wave"
+              : "Blocks that wait for each other must all fit at once: see resident_blocks");
 }
 
 }  // namespace crosswave::emulator

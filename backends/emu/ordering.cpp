@@ -1,5 +1,6 @@
 #include "ordering.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace crosswave::emulator {
@@ -64,9 +65,10 @@ void observer::fence(scope reach, order ordering) {
 }
 
 void observer::read_from(const release_sequence& cell, scope reach, order ordering) {
-  for (const scope level : scopes_up_to(reach)) {
-    const auto released = cell.find({level, self_.group(level)});
-    if (released == cell.end()) {
+  const scope first = acquires(ordering) ? std::min(reach, cell.narrowest) : scope::wave;
+  for (const scope level : scopes_up_to(reach).subspan(index_of(first))) {
+    const auto released = cell.by_group.find({level, self_.group(level)});
+    if (released == cell.by_group.end()) {
       continue;
     }
     if (acquires(ordering)) {
@@ -78,12 +80,21 @@ void observer::read_from(const release_sequence& cell, scope reach, order orderi
 }
 
 void observer::write_to(release_sequence& cell, scope reach, order ordering) {
+  const auto past_at = [&](scope level) -> const vector_clock& {
+    return releases(ordering) ? publish() : at_release_fence_[index_of(level)];
+  };
+  scope whole_up_to = scope::wave;
   for (const scope level : scopes_up_to(reach)) {
-    const vector_clock& past = releases(ordering) ? publish() : at_release_fence_[index_of(level)];
-    if (!past.empty()) {
-      cell[{level, self_.group(level)}].join(past);
+    const vector_clock& past = past_at(level);
+    vector_clock& filed = cell.by_group[{level, self_.group(level)}];
+    if (releases(ordering) && acquires(ordering)) {
+      filed = past;  // which already holds what was filed
+    } else {
+      filed.join(past);
     }
+    whole_up_to = past.is_copy_of(past_at(scope::wave)) ? level : whole_up_to;
   }
+  cell.narrowest = std::min(cell.narrowest, whole_up_to);
 }
 
 bool observer::would_release(order ordering) const {

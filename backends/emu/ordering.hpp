@@ -47,7 +47,7 @@ struct party {
 };
 
 struct moment {
-  party who;
+  [[no_unique_address]] party who;
   epoch step = 0;
 };
 
@@ -57,7 +57,12 @@ bool has_seen(const vector_clock& clock, const moment& past);
 // What an acquire of one atomic cell can learn: the releases that its value descends from. Each is
 // filed under every group that its scope covers, so a release and an acquire meet only where both
 // scopes cover both threads.
-using release_sequence = std::map<std::pair<scope, std::uint64_t>, vector_clock>;
+struct release_sequence {
+  std::map<std::pair<scope, std::uint64_t>, vector_clock> by_group;
+
+  // The groups of narrower scopes hold nothing that those of this scope lack.
+  scope narrowest = scope::system;
+};
 
 // A party's view of the past.
 class observer {
@@ -88,6 +93,8 @@ class observer {
 
   void fence(scope reach, order ordering);
   void read_from(const release_sequence& cell, scope reach, order ordering);
+
+  // A read-modify-write calls read_from() first; a store starts a new sequence.
   void write_to(release_sequence& cell, scope reach, order ordering);
 
   // False for a write that would add nothing to its cell's release sequence.

@@ -105,13 +105,13 @@ void race_checker::note_atomic(watched_memory* target, const atomic_access& made
   auto& releases = target != nullptr ? target->releases : unwatched_releases_;
   if (const auto cell = releases.find(made.cell); cell != releases.end()) {
     if (kind == atomic_kind::store) {
-      cell->second.clear();
+      cell->second = {};
     } else {
       self.read_from(cell->second, made.reach, made.ordering);
     }
   }
   if (target != nullptr) {
-    check(*target, made.cell, made.bytes, {kind != atomic_kind::load, made.reach}, self,
+    check(*target, made.cell, made.bytes, {kind != atomic_kind::load, true, made.reach}, self,
           made.where);
   }
   if (active_ && kind != atomic_kind::load && self.would_release(made.ordering)) {

@@ -23,14 +23,13 @@ std::string describe_party(const party& who) {
     return fmt::format("a {} on device {}", work.what == operation::kind::copy ? "copy" : "fill",
                        work.place);
   }
-  const std::uint64_t block_size = work.shape.block.volume();
-  return fmt::format("thread {} of block {} of {} on device {}", who.rank % block_size,
-                     who.rank / block_size, name_of(*work.kernel), work.place);
+  return fmt::format("{} of {} on device {}", thread_name(work.shape, who.rank),
+                     name_of(*work.kernel), work.place);
 }
 
 std::string describe_access(const access& made, access_kind kind) {
   return fmt::format(
-      "{}{} at {} by {}", kind.atomic ? fmt::format("{}-scope atomic ", name_of(*kind.atomic)) : "",
+      "{}{} at {} by {}", kind.atomic ? fmt::format("{}-scope atomic ", name_of(kind.reach)) : "",
       kind.writes ? "write" : "read", describe(made.where), describe_party(made.when.who));
 }
 

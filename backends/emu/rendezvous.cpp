@@ -256,7 +256,9 @@ std::uint64_t clock_ticks() {
 void enter_spin(site where) {
   worker& self = calling_thread();
   self.polled_cells.clear();
-  self.thread.spin_expired = false;
+  if (std::exchange(self.thread.spin_expired, false)) {
+    emulator::note_retried_wait(self);
+  }
   if (self.thread.spin_depth++ == 0 && emulator::lockstep()) {
     self.thread.spin_group = active_lanes(where);
     self.thread.team->owners = self.thread.spin_group;

@@ -16,8 +16,8 @@ bool set_checking(bool on) noexcept;
 [[nodiscard]] std::shared_ptr<void> fresh_machine();
 
 // A destructor that waits for work cannot throw that work's fault. Without a handler, the next
-// wait throws it.
+// wait throws it. Returns the old handler.
 using fault_handler = void (*)(const error& fault) noexcept;
-void on_unclaimed_fault(fault_handler handler) noexcept;
+fault_handler on_unclaimed_fault(fault_handler handler) noexcept;
 
 }  // namespace crosswave::backend
