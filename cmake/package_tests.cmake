@@ -22,8 +22,8 @@ foreach(name IN ITEMS CROSSWAVE_BACKEND CMAKE_PREFIX_PATH CMAKE_MAKE_PROGRAM CMA
 endforeach()
 file(WRITE "${PROJECT_BINARY_DIR}/package/settings.cmake" "${settings}")
 
-set(routes find_package FetchContent add_subdirectory)
-if(downloaded)  # then there is no package, and the other routes would download everything again
+set(routes find_package FetchContent)  # which calls add_subdirectory
+if(downloaded)  # then there is no package, and FetchContent would download everything again
   set(routes "")
 endif()
 foreach(route IN LISTS routes)

@@ -1,9 +1,10 @@
 # Builds docs/example as a project of its own. Run with cmake -P; see package_tests.cmake.
 #
 # With find_package it builds against an install that has been moved. On the emulator it then runs
-# the test, and the tutorial's bug must fail it. The other two routes would compile all of
-# crosswave again, so they compile only the example's file, unless CROSSWAVE_FULL_EXAMPLE=1.
+# the test, and the tutorial's bug must fail it. FetchContent would compile all of crosswave
+# again, so that route compiles only the example's file, unless CROSSWAVE_FULL_EXAMPLE=1.
 
+set(ENV{CROSSWAVE_EMU_CHECK} 1)
 set(work "${BUILD}/package/${ROUTE}")
 file(REMOVE_RECURSE "${work}")
 file(COPY "${SOURCE}/docs/example/" DESTINATION "${work}/example")
@@ -22,7 +23,6 @@ function(replace_in file old new)
   file(WRITE "${work}/example/${file}" "${text}")
 endfunction()
 
-set(finding "find_package(crosswave 0.1 REQUIRED)")
 set(place "")
 if(ROUTE STREQUAL "find_package")
   run("${CMAKE_COMMAND}" --install "${BUILD}" --component package --prefix "${work}/installed")
@@ -30,12 +30,10 @@ if(ROUTE STREQUAL "find_package")
   file(GLOB_RECURSE targets "${work}/moved/crosswave-targets.cmake")
   cmake_path(GET targets PARENT_PATH folder)
   set(place "-Dcrosswave_DIR=${folder}")
-elseif(ROUTE STREQUAL "FetchContent")
-  replace_in(CMakeLists.txt "${finding}" "include(FetchContent)
+else()
+  replace_in(CMakeLists.txt "find_package(crosswave 0.1 REQUIRED)" "include(FetchContent)
 FetchContent_Declare(crosswave SOURCE_DIR [[${SOURCE}]])
 FetchContent_MakeAvailable(crosswave)")
-else()
-  replace_in(CMakeLists.txt "${finding}" "add_subdirectory([[${SOURCE}]] crosswave)")
 endif()
 
 run("${CMAKE_COMMAND}" -S "${work}/example" -B "${work}/build" -G "${GENERATOR}" ${place}

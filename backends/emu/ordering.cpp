@@ -84,15 +84,22 @@ void observer::write_to(release_sequence& cell, scope reach, order ordering) {
     return releases(ordering) ? publish() : at_release_fence_[index_of(level)];
   };
   scope whole_up_to = scope::wave;
+  vector_clock narrower_before;
+  const vector_clock* narrower = nullptr;
   for (const scope level : scopes_up_to(reach)) {
     const vector_clock& past = past_at(level);
+    const bool whole = past.is_copy_of(past_at(scope::wave));
     vector_clock& filed = cell.by_group[{level, self_.group(level)}];
     if (releases(ordering) && acquires(ordering)) {
       filed = past;  // which already holds what was filed
+    } else if (whole && narrower != nullptr && filed.is_copy_of(narrower_before)) {
+      filed = *narrower;  // the same join again
     } else {
+      narrower_before = filed;
+      narrower = &filed;
       filed.join(past);
     }
-    whole_up_to = past.is_copy_of(past_at(scope::wave)) ? level : whole_up_to;
+    whole_up_to = whole ? level : whole_up_to;
   }
   cell.narrowest = std::min(cell.narrowest, whole_up_to);
 }

@@ -26,12 +26,6 @@ namespace {
 using node = vector_clock::node;
 using link = std::shared_ptr<node>;
 
-void raise_all(std::array<epoch, leaf_span>& epochs, const node& leaf) {
-  for (std::size_t i = 0; i < leaf_span; ++i) {
-    epochs[i] = std::max(epochs[i], leaf.epochs[i]);
-  }
-}
-
 // The two cover no timeline in common.
 link branch_over(link one, link other) {
   const timeline span = std::bit_floor(one->first ^ other->first) * 2;
@@ -56,8 +50,9 @@ link joined(const link& own, const link& other) {
   }
   node both{.first = own->first, .span = own->span};
   if (own->is_leaf()) {
-    both.epochs = own->epochs;
-    raise_all(both.epochs, *other);
+    for (std::size_t i = 0; i < leaf_span; ++i) {
+      both.epochs[i] = std::max(own->epochs[i], other->epochs[i]);
+    }
   } else if (own->span == other->span) {
     both.halves = {joined(own->halves[0], other->halves[0]),
                    joined(own->halves[1], other->halves[1])};
@@ -73,20 +68,6 @@ link joined(const link& own, const link& other) {
     return other;
   }
   return equals(own) ? own : std::make_shared<node>(std::move(both));
-}
-
-// Goes down through the nodes that no other clock shares, which need no copying.
-void join_into(link& root, const link& other) {
-  link* own = &root;
-  while (own->use_count() == 1 && (*own)->span > other->span && (*own)->covers(other->first)) {
-    own = &(*own)->halves[(*own)->half_of(other->first)];
-  }
-  if (own->use_count() == 1 && (*own)->is_leaf() && other->is_leaf() &&
-      (*own)->first == other->first) {
-    raise_all((*own)->epochs, *other);
-  } else {
-    *own = joined(*own, other);
-  }
 }
 
 }  // namespace
@@ -124,7 +105,7 @@ void vector_clock::join(const vector_clock& other) {
   if (empty()) {
     root_ = other.root_;
   } else if (!other.empty() && root_ != other.root_) {
-    join_into(root_, other.root_);
+    root_ = joined(root_, other.root_);
   }
 }
 

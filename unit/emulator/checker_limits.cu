@@ -108,8 +108,8 @@ TEST_CASE("misuse checker - the lanes of a wave operation must make the same cal
 
 TEST_CASE("misuse checker - a ticket lock within one wave starves in lockstep", "[emu][mutant]") {
   const bool lockstep = GENERATE(false, true);
-  checked_machine bench{lockstep ? emulator::lane_policy::lockstep
-                                 : emulator::lane_policy::independent};
+  checked_machine bench{
+      {.lanes = lockstep ? emulator::lane_policy::lockstep : emulator::lane_policy::independent}};
   const auto words = bench.words;
   const std::string report = bench.run({.grid = {1}, .block = {4}}, [&](thread /*self*/) {
     const std::uint32_t ticket = fetch_add<scope::device>(words[0], 1);
@@ -121,7 +121,7 @@ TEST_CASE("misuse checker - a ticket lock within one wave starves in lockstep", 
 }
 
 TEST_CASE("misuse checker - a wait that expires for its own reasons is no bug", "[emu]") {
-  checked_machine bench{emulator::lane_policy::lockstep};
+  checked_machine bench{{.lanes = emulator::lane_policy::lockstep}};
   const auto words = bench.words;
   const std::string report = bench.run({.grid = {100}, .block = {4}}, [&](thread /*self*/) {
     if (!spin_until([&] { return atomic_load<scope::device>(words[0]) == 1; }, {1000})) {

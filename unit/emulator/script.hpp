@@ -27,8 +27,8 @@ class checked_machine {
   std::list<script> scripts_;
 
  public:
-  explicit checked_machine(emulator::lane_policy lanes = emulator::lane_policy::independent)
-      : emulated_{{.lanes = lanes, .seed = testing::seed()}} {}
+  explicit checked_machine(emulator::configuration setup = {.seed = testing::seed()})
+      : emulated_{std::move(setup)} {}
 
   void queue(stream& target, launch_shape shape, script body) {
     launch(target, shape, scripted_kernel{&scripts_.emplace_back(std::move(body))});

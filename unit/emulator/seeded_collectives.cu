@@ -1,0 +1,169 @@
+// The collectives and the start gate under the checker, over many schedules.
+#include "weakened.hpp"
+
+#include <crosswave/collectives.hpp>
+#include <crosswave/matchers.hpp>
+#include <crosswave/sizes.hpp>
+#include <crosswave/symmetric_launch.hpp>
+#include <crosswave/testing_pes.hpp>
+
+namespace crosswave::unit {
+namespace {
+
+using collectives::barrier_orders;
+using collectives::collective;
+using word = std::uint32_t;
+
+constexpr unsigned pe_count = 3;
+
+std::vector<word> contents(symmetric_heap& heap, unsigned pe, symmetric<word> place,
+                           std::size_t count) {
+  std::vector<word> values(count);
+  symmetric_heap::own_pe& own = heap.own()[pe];
+  own.queue.copy(values.data(), own.view.own(place), count * sizeof(word));
+  own.queue.finish();
+  return values;
+}
+
+// Twice, each thread writes its word and adds up the opposite thread's word of the next PE.
+template <class Orders>
+struct exchange_words {
+  team pes;
+  symmetric<word> offered;
+  symmetric<word> sums;
+
+  void operator()(thread self) const {
+    collectives::member<collectives::grid_group, Orders> pe{pes, self};
+    const word* const next = pes.address(offered, (pes.me + 1) % pes.size);
+    word sum = 0;
+    for (word round = 1; round <= 2; ++round) {
+      store(pes.own(offered)[self.rank()], round);
+      pe.barrier();
+      sum += load(next[self.grid_size() - 1 - self.rank()]);
+      pe.barrier();
+    }
+    store(pes.own(sums)[self.rank()], sum);
+  }
+};
+
+template <class Orders>
+void exchange() {
+  constexpr launch_shape shape{.grid = {3}, .block = {5}};
+  symmetric_heap heap{testing::require_pes(pe_count), 64 * kibibyte};
+  const auto sums = heap.reserve<word>(shape.threads());
+  launch_on_pes<exchange_words<Orders>>(heap, shape, heap.reserve<word>(shape.threads()), sums);
+  heap.finish();
+  CHECK(contents(heap, 0, sums, shape.threads()) == std::vector<word>(shape.threads(), 3));
+}
+
+CROSSWAVE_WEAKENED(device_fence, barrier_orders, fence_scope, scope::device);
+CROSSWAVE_WEAKENED(no_fence, barrier_orders, fence_order, order::relaxed);
+CROSSWAVE_WEAKENED(device_flag, barrier_orders, flag_scope, scope::device);
+CROSSWAVE_WEAKENED(device_poll, barrier_orders, poll_scope, scope::device);
+CROSSWAVE_WEAKENED(relaxed_poll, barrier_orders, poll_order, order::relaxed);
+CROSSWAVE_WEAKENED(block_tally, barrier_orders, tally_scope, scope::block);
+CROSSWAVE_WEAKENED(acquiring_tally, barrier_orders, tally_order, order::acquire);
+CROSSWAVE_WEAKENED(releasing_tally, barrier_orders, tally_order, order::release);
+
+// Back to back, with each source overwritten as soon as its call returns, as callers may.
+template <class Group>
+struct every_collective {
+  team pes;
+  symmetric<word> source;
+  symmetric<word> destination;
+  symmetric<word> wrong;
+  word count;
+
+  void operator()(thread self) const {
+    using enum collective;
+    collectives::member<Group> pe{pes, self};
+    const collectives::share mine = pe.group().all();
+    word offer = 0;
+    for (const collective what : {broadcast, all_reduce, reduce_scatter, all_gather, all_to_all}) {
+      const collectives::call request{.what = what,
+                                      .destination = {destination.offset},
+                                      .source = {source.offset},
+                                      .block_bytes = count * sizeof(word)};
+      ++offer;
+      for (word i = mine.rank; i < count * pes.size; i += mine.size) {
+        store(pes.own(source)[i], offer);
+      }
+      pe.run(request);
+      const word wanted = collectives::reduces(what) ? offer * pes.size : offer;
+      for (word i = mine.rank; i < request.destination_bytes(pes.size) / sizeof(word);
+           i += mine.size) {
+        if (load(pes.own(destination)[i]) != wanted) {
+          fetch_add<scope::device>(*pes.own(wrong), 1);
+        }
+      }
+    }
+  }
+};
+
+template <class Group>
+void check_collectives(launch_shape shape) {
+  symmetric_heap heap{testing::require_pes(pe_count), mebibyte};
+  const auto wrong = heap.reserve<word>(1);
+  // The first is staged where the group allows it, and the second is too large for that.
+  for (const word count : {3U, static_cast<word>(shape.threads()) * 13}) {
+    launch_on_pes<every_collective<Group>>(heap, shape, heap.reserve<word>(count * pe_count),
+                                           heap.reserve<word>(count * pe_count), wrong, count);
+  }
+  heap.finish();
+  for (unsigned pe = 0; pe < pe_count; ++pe) {
+    CHECK(contents(heap, pe, wrong, 1)[0] == 0);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("many seeds - the collectives draw no report", "[emu][seeds][collectives][multigpu]") {
+  CROSSWAVE_TRY_SEEDS(3);
+  const testing::scoped_checking checked{true};
+  check_collectives<collectives::thread_group>({});
+  check_collectives<collectives::wave_group>({.grid = {1}, .block = {20}});
+  check_collectives<collectives::block_group>({.grid = {1}, .block = {70}});
+  check_collectives<collectives::grid_group>({.grid = {2}, .block = {20}});
+}
+
+TEST_CASE("many seeds - the barrier needs each of its orders and scopes",
+          "[emu][seeds][collectives][multigpu][mutant]") {
+  const weakening row = GENERATE(values<weakening>({
+      {"nothing weakened", exchange<barrier_orders>, ""},
+      {"device fence", exchange<device_fence>, "data race"},
+      {"no fence", exchange<no_fence>, "data race"},
+      {"device flag", exchange<device_flag>, "scope too narrow"},
+      {"device poll", exchange<device_poll>, "scope too narrow"},
+      {"relaxed poll", exchange<relaxed_poll>, "data race"},
+      {"block tally", exchange<block_tally>, "scope too narrow"},
+      {"acquiring tally", exchange<acquiring_tally>, "data race"},
+      {"releasing tally", exchange<releasing_tally>, "data race"},
+  }));
+  CROSSWAVE_TRY_SEEDS(3);
+  check_diagnosis(row);
+}
+
+TEST_CASE("many seeds - the gate orders what came before its opening", "[emu][seeds][mutant]") {
+  const bool waits_before_opening = GENERATE(false, true);
+  CROSSWAVE_TRY_SEEDS(3);
+  checked_machine bench{emulator::configuration::from_environment()};
+  start_gate gate{std::span{bench.gpus.devices()}.first(2)};
+  std::string reports;
+  for (word round = 1; round <= 3 && reports.empty(); ++round) {
+    // The readers are queued first, so only the gate can order them after the writer.
+    for (stream* held : {&bench.second, &bench.on_peer}) {
+      gate.hold(*held);
+      bench.queue(*held, two_blocks, [&](thread /*self*/) { load(bench.words[0]); });
+    }
+    bench.queue(bench.first, {}, [&](thread /*self*/) { store(bench.words[0], round); });
+    if (waits_before_opening) {
+      bench.first.finish();
+    }
+    gate.open();
+    reports += bench.finish();
+  }
+  CHECK(diagnosis_in(reports) == (waits_before_opening ? "" : "missing wait between streams"));
+  CHECK_FALSE(gate.expired());
+}
+
+}  // namespace crosswave::unit
