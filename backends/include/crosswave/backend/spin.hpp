@@ -1,6 +1,7 @@
 #pragma once
 
 #include <crosswave/backend/types.hpp>
+#include <crosswave/backend/wave.hpp>
 #include <crosswave/native/intrinsics.hpp>
 
 #include <cstdint>
@@ -31,6 +32,40 @@ template <class Predicate>
   }
   native::leave_spin(where);
   return satisfied;
+}
+
+// Does nothing for this long.
+CROSSWAVE_DEVICE void linger(spin_limit duration, site where = site::current()) {
+  static_cast<void>(spin_until([] { return false; }, duration, where));
+}
+
+// For lanes that may depend on each other's success. Every lane of `group` calls this; those that
+// are `pending` repeat `attempt` until it succeeds or `limit` passes. All leave together, with the
+// mask of the lanes that are still pending.
+//
+// What a successful attempt does takes effect at once, even in lockstep: the vote in each round
+// keeps a compiler from moving it behind the loop.
+template <class Attempt>
+[[nodiscard]] CROSSWAVE_DEVICE lane_mask retry_together(lane_mask group, bool pending,
+                                                        const Attempt& attempt, spin_limit limit,
+                                                        site where = site::current()) {
+  native::enter_spin(where);
+  pending = pending && !attempt();
+  lane_mask left = ballot(group, pending, where);
+  if (left != 0) {
+    const std::uint64_t expiry = clock_ticks() + limit.ticks;
+    bool expired = false;
+    do {
+      if (pending) {
+        native::pause(expiry, where);
+        expired = clock_ticks() >= expiry;
+        pending = !attempt();
+      }
+      left = ballot(group, pending, where);
+    } while (left != 0 && ballot(group, pending && !expired, where) != 0);
+  }
+  native::leave_spin(where);
+  return left;
 }
 
 }  // namespace crosswave

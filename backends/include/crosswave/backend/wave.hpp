@@ -19,7 +19,10 @@ CROSSWAVE_DEVICE unsigned count_lanes(lane_mask lanes) { return native::count_bi
 // The lowest lane of a mask that is not empty.
 CROSSWAVE_DEVICE unsigned first_lane(lane_mask lanes) { return native::lowest_bit(lanes); }
 
-// How many lanes of `lanes` are below the caller.
+// The caller alone.
+CROSSWAVE_DEVICE lane_mask own_lane() { return lane_mask{1} << lane_id(); }
+
+// How many lanes of `lanes` are below the caller: its logical lane id.
 CROSSWAVE_DEVICE unsigned rank_among(lane_mask lanes) {
   return count_lanes(lanes & first_lanes(lane_id()));
 }
