@@ -15,15 +15,18 @@ if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "emu")
   target_sources(crosswave_backend PRIVATE
     emu/access_history.cpp emu/fiber.cpp emu/guarded_heap.cpp emu/misuse.cpp emu/ordering.cpp
     emu/race_checker.cpp emu/race_report.cpp emu/vector_clock.cpp)
+  target_sources(crosswave_backend PRIVATE emu/bulk_unit.cpp emu/sharing.cpp emu/topology.cpp)
   target_link_libraries(crosswave_backend PRIVATE Boost::context)
 else()
   set(simulated false)
   list(APPEND include_folders vendor/include)
   target_sources(crosswave_backend PRIVATE
-    vendor/call.cpp vendor/devices.cpp vendor/host_threads.cpp vendor/memory.cpp vendor/streams.cpp
-    vendor/checking.cpp ${CROSSWAVE_CHOSEN_BACKEND}/attributes.cpp)
+    vendor/call.cpp vendor/devices.cpp vendor/host_threads.cpp vendor/memory.cpp vendor/sharing.cpp
+    vendor/checking.cpp vendor/streams.cpp ${CROSSWAVE_CHOSEN_BACKEND}/attributes.cpp
+    ${CROSSWAVE_CHOSEN_BACKEND}/fabric.cpp ${CROSSWAVE_CHOSEN_BACKEND}/topology.cpp)
   target_include_directories(crosswave_backend PRIVATE vendor ${CROSSWAVE_CHOSEN_BACKEND})
-  target_link_libraries(crosswave_backend PUBLIC crosswave_vendor_runtime PRIVATE Threads::Threads)
+  target_link_libraries(crosswave_backend
+    PUBLIC crosswave_vendor_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 
 target_include_directories(crosswave_backend PUBLIC ${include_folders})

@@ -24,7 +24,7 @@ if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "cuda")
       endif()
     endif()
     enable_language(CUDA)
-    find_package(CUDAToolkit 12 REQUIRED)
+    find_package(CUDAToolkit 12.4 REQUIRED)
     if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which does not know that nvcc has C++20
       set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
       set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -36,7 +36,7 @@ if(CROSSWAVE_CHOSEN_BACKEND STREQUAL "cuda")
     # Static, so that programs start on a machine without the toolkit or a driver.
     target_link_libraries(crosswave_vendor_runtime INTERFACE CUDA::cudart_static)
   else()
-    list(APPEND CROSSWAVE_MISSING "the CUDA toolkit, 12 or later (put nvcc on PATH, or set CUDACXX)")
+    list(APPEND CROSSWAVE_MISSING "the CUDA toolkit, 12.4 or later (put nvcc on PATH, or set CUDACXX)")
   endif()
 
 elseif(CROSSWAVE_CHOSEN_BACKEND STREQUAL "hip")

@@ -6,6 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 
 #define CROSSWAVE_API(name) cuda##name
@@ -17,6 +18,12 @@ using properties = cudaDeviceProp;
 
 inline constexpr auto peer_native_atomics = cudaDevP2PAttrNativeAtomicSupported;
 inline constexpr auto multiprocessor_count = cudaDevAttrMultiProcessorCount;
+
+inline constexpr const char* queue_count_variable = "CUDA_DEVICE_MAX_CONNECTIONS";
+inline constexpr int default_queue_count = 8;
+
+// The functions by which an MPI library says that it takes device memory.
+inline constexpr std::array mpi_queries{"MPIX_Query_cuda_support"};
 
 inline cudaError_t allocate_coherent(void** address, std::size_t bytes) {
   return cudaMalloc(address, bytes);

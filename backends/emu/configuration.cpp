@@ -24,6 +24,7 @@ constexpr std::array fault_syntaxes{
     fault_syntax{"no-peer", fault::effect::no_peer, true, false},
     fault_syntax{"hang", fault::effect::hang, false, true},
     fault_syntax{"no-memory", fault::effect::no_memory, false, true},
+    fault_syntax{"no-fabric", fault::effect::no_fabric, false, true},
 };
 
 fault parse_fault(const std::string& text, int devices) {
@@ -32,7 +33,7 @@ fault parse_fault(const std::string& text, int devices) {
     return error{failure::bad_input,
                  what +
                      ": expected corrupt:A-B, drop:A-B, slow:A-B:SHARE, no-peer:A-B, "
-                     "slow:A:SHARE, hang:A or no-memory:A"};
+                     "slow:A:SHARE, hang:A, no-memory:A or no-fabric:A"};
   };
   const std::vector<std::string> fields = settings::split(text, ':');
   const auto* const syntax = std::ranges::find(fault_syntaxes, fields[0], &fault_syntax::name);

@@ -1,6 +1,8 @@
 #include "scheduler.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 namespace crosswave::emulator {
@@ -64,6 +66,14 @@ bool scheduler::only_polling() const {
          });
 }
 
+// Returns how long that took.
+double scheduler::let_other_processes_run() {
+  const auto start = std::chrono::steady_clock::now();
+  std::this_thread::sleep_for(std::chrono::microseconds{20});
+  wake_all_spinners();
+  return std::chrono::duration<double, std::nano>{std::chrono::steady_clock::now() - start}.count();
+}
+
 void scheduler::advance_clock(double time) {
   now_ = std::max(now_, time);
   while (!timers_.empty() && timers_.begin()->first <= now_) {
@@ -105,6 +115,8 @@ std::optional<stall> scheduler::run_until(const std::function<bool()>& done, dou
     } else if (progress_ != progress_at_last_wake_ && !spinners_.empty()) {
       wake_all_spinners();
       alarm = now_;
+    } else if (shared_regions_ > 0 && only_polling()) {
+      alarm = now_ + let_other_processes_run();
     }
     if (!alarm) {
       return ready_.empty() ? stall::deadlock : stall::livelock;

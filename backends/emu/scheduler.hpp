@@ -45,6 +45,10 @@ class scheduler {
   void note_change(const void* cell);
   void note_progress() { ++progress_; }
 
+  // While other processes can write to this one's memory, a thread that polls may be waiting for
+  // them. The clock then keeps to wall time, so a seed no longer replays.
+  void count_shared_regions(int change) { shared_regions_ += change; }
+
   // Makes run_until() throw this, unless an earlier fault is still to be thrown.
   void report_fault(const std::exception_ptr& fault) { fault_ = has_fault() ? fault_ : fault; }
   [[nodiscard]] bool has_fault() const { return fault_ != nullptr; }
@@ -65,10 +69,12 @@ class scheduler {
   void wake_all_spinners();
   [[nodiscard]] std::optional<double> next_alarm() const;
   [[nodiscard]] bool only_polling() const;
+  double let_other_processes_run();
   void advance_clock(double time);
 
   random_bits random_;
   double now_ = 0;
+  int shared_regions_ = 0;
   std::vector<task*> ready_;
   std::multimap<double, task*> timers_;
 

@@ -6,6 +6,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 
 #define CROSSWAVE_API(name) hip##name
@@ -17,6 +18,12 @@ using properties = hipDeviceProp_t;
 
 inline constexpr auto peer_native_atomics = hipDevP2PAttrNativeAtomicSupported;
 inline constexpr auto multiprocessor_count = hipDeviceAttributeMultiprocessorCount;
+
+inline constexpr const char* queue_count_variable = "GPU_MAX_HW_QUEUES";
+inline constexpr int default_queue_count = 4;
+
+// The functions by which an MPI library says that it takes device memory: Open MPI's and MPICH's.
+inline constexpr std::array mpi_queries{"MPIX_Query_rocm_support", "MPIX_Query_hip_support"};
 
 inline hipError_t allocate_coherent(void** address, std::size_t bytes) {
   return hipExtMallocWithFlags(address, bytes, hipDeviceMallocFinegrained);

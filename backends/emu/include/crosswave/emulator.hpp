@@ -21,7 +21,7 @@ enum class lane_policy : std::uint8_t {
 };
 
 struct fault {
-  enum class effect : std::uint8_t { corrupt, drop, slow, no_peer, hang, no_memory };
+  enum class effect : std::uint8_t { corrupt, drop, slow, no_peer, hang, no_memory, no_fabric };
 
   effect what = effect::corrupt;
   int from = 0;

@@ -1,0 +1,41 @@
+#include "call.hpp"
+
+#include <crosswave/backend/topology.hpp>
+
+#include <fmt/format.h>
+#include <hip/hip_version.h>
+
+#include <cstdint>
+#include <fstream>
+
+namespace crosswave::backend {
+
+link_description describe_peer_link(int from, int to) {
+  constexpr std::uint32_t xgmi = 4;  // HSA_AMD_LINK_INFO_TYPE_XGMI
+  std::uint32_t type = 0;
+  std::uint32_t hops = 0;
+  if (hipExtGetLinkTypeAndHopCount(from, to, &type, &hops) != hipSuccess || type != xgmi) {
+    vendor::forget_last_error();
+    return {};
+  }
+  return {.kind = hops <= 1 ? "xGMI" : fmt::format("xGMI, {} hops", hops)};
+}
+
+std::optional<int> home_of(const void* address) {
+  hipPointerAttribute_t found{};
+  CROSSWAVE_CALL(0, PointerGetAttributes, &found, address);
+#if HIP_VERSION_MAJOR >= 6
+  const hipMemoryType type = found.type;
+#else
+  const hipMemoryType type = found.memoryType;
+#endif
+  return type == hipMemoryTypeDevice ? std::optional{found.device} : std::nullopt;
+}
+
+std::string driver_release() {
+  std::string release;
+  std::ifstream{"/sys/module/amdgpu/version"} >> release;
+  return release;
+}
+
+}  // namespace crosswave::backend
