@@ -53,3 +53,19 @@ find_package(Threads REQUIRED)
 # Optional: without it, host memory is not placed near its GPU.
 find_path(CROSSWAVE_HWLOC_INCLUDE hwloc.h)
 find_library(CROSSWAVE_HWLOC_LIBRARY hwloc)
+
+option(CROSSWAVE_MPI "Use MPI, if it is installed, for runs of several processes" ON)
+if(CROSSWAVE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+
+# How tests start several ranks. The variables let Open MPI do so on few cores and in a container.
+set(CROSSWAVE_LAUNCHER "")
+if(CROSSWAVE_MPI AND MPI_CXX_FOUND AND MPIEXEC_EXECUTABLE)
+  set(CROSSWAVE_LAUNCHER "${MPIEXEC_EXECUTABLE}")
+endif()
+set(CROSSWAVE_LAUNCHER_DEFINITIONS
+  "CROSSWAVE_LAUNCHER=\"${CROSSWAVE_LAUNCHER}\""
+  "CROSSWAVE_LAUNCHER_ENVIRONMENT=\"OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe\"")

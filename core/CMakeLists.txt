@@ -1,14 +1,30 @@
 add_library(crosswave_core STATIC)
 add_library(crosswave::core ALIAS crosswave_core)
 crosswave_target_sources(crosswave_core
-  allocation.cpp buffer.cpp launch.cu machine.cpp result.cpp result_file.cpp sizes.cpp
-  start_gate.cu statistics.cpp stream.cpp symmetric_heap.cpp text_table.cpp)
+  allocation.cpp buffer.cpp cluster.cpp launch.cu machine.cpp pcie_link.cpp ranks/group.cpp
+  ranks/world.cpp result.cpp result_file.cpp sizes.cpp start_gate.cu statistics.cpp stream.cpp
+  symmetric_heap.cpp text_table.cpp)
 target_include_directories(crosswave_core PUBLIC include)
 target_link_libraries(crosswave_core
   PUBLIC crosswave::backend
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json crosswave_warnings)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads crosswave_warnings)
 set_source_files_properties(result.cpp PROPERTIES
   COMPILE_DEFINITIONS "CROSSWAVE_VERSION=\"${PROJECT_VERSION}\"")
+
+if(CROSSWAVE_HWLOC_INCLUDE AND CROSSWAVE_HWLOC_LIBRARY)
+  target_sources(crosswave_core PRIVATE host_layout_hwloc.cpp)
+  target_include_directories(crosswave_core SYSTEM PRIVATE "${CROSSWAVE_HWLOC_INCLUDE}")
+  target_link_libraries(crosswave_core PRIVATE "${CROSSWAVE_HWLOC_LIBRARY}")
+else()
+  target_sources(crosswave_core PRIVATE host_layout_unknown.cpp)
+endif()
+
+if(CROSSWAVE_MPI AND MPI_CXX_FOUND)
+  target_sources(crosswave_core PRIVATE ranks/transport_mpi.cpp)
+  target_link_libraries(crosswave_core PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(crosswave_core PRIVATE ranks/transport_none.cpp)
+endif()
 
 add_library(crosswave_testing STATIC
   testing/ctest_script.cpp testing/main.cpp testing/outcomes.cpp testing/requirements.cpp
@@ -18,3 +34,5 @@ target_include_directories(crosswave_testing PUBLIC testing/include)
 target_link_libraries(crosswave_testing
   PUBLIC crosswave::core Catch2::Catch2
   PRIVATE fmt::fmt crosswave_warnings)
+set_source_files_properties(testing/ctest_script.cpp PROPERTIES
+  COMPILE_DEFINITIONS "${CROSSWAVE_LAUNCHER_DEFINITIONS}")

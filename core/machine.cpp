@@ -1,3 +1,5 @@
+#include "device_names.hpp"
+
 #include <crosswave/backend/settings.hpp>
 #include <crosswave/machine.hpp>
 
@@ -14,19 +16,13 @@ bool is_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-// With or without the vendor's "GPU-" in front.
-bool is_uuid_of(const device_attributes& gpu, std::string_view name) {
-  const std::string uuid = settings::normalized(gpu.uuid);
-  return uuid == name || uuid == fmt::format("gpu-{}", name);
-}
-
 int ordinal_of(std::string_view what, const std::string& name, int count) {
   if (is_number(name)) {
     return static_cast<int>(
         settings::whole_number(what, name, 0, static_cast<std::uint64_t>(count) - 1));
   }
   for (int ordinal = 0; ordinal < count; ++ordinal) {
-    if (is_uuid_of(backend::attributes(ordinal), name)) {
+    if (is_uuid(name, backend::attributes(ordinal).uuid)) {
       return ordinal;
     }
   }
@@ -111,15 +107,9 @@ bool machine::aliased() const {
 }
 
 const device& machine::find(std::string_view what, std::string_view name) const {
-  const std::string wanted = settings::normalized(name);
-  for (const device& gpu : devices_) {
-    if (wanted == gpu.id() || "gpu" + wanted == gpu.id() || is_uuid_of(gpu.attributes(), wanted)) {
-      return gpu;
-    }
-  }
-  throw error{failure::bad_input,
-              fmt::format("{}: '{}' is not the number or UUID of any of the {} selected devices",
-                          what, wanted, size())};
+  return devices_[position_named(what, name, size(), [&](std::size_t position) {
+    return devices_[position].attributes().uuid;
+  })];
 }
 
 }  // namespace crosswave

@@ -13,6 +13,9 @@
 namespace crosswave::testing {
 namespace {
 
+// Empty in a build without MPI.
+constexpr std::string_view launcher = CROSSWAVE_LAUNCHER;
+
 struct entry {
   std::vector<std::string> filters;
   std::set<std::string> labels;
@@ -43,7 +46,7 @@ std::string properties_of(const entry& test) {
   std::string properties =
       fmt::format("SKIP_RETURN_CODE {} TIMEOUT 600 LABELS {}", ctest_skip_status,
                   cmake_string(fmt::format("{}", fmt::join(test.labels, ";"))));
-  if (tagged("bandwidth") || tagged("latency") || tagged("perf")) {
+  if (tagged("bandwidth") || tagged("latency") || tagged("perf") || tagged("multinode")) {
     properties += " RUN_SERIAL TRUE";
   } else if (!tagged("multigpu")) {
     properties += " RESOURCE_GROUPS gpus:1";
@@ -73,11 +76,19 @@ std::string ctest_script(const Catch::Config& config, const std::filesystem::pat
   std::size_t number = 0;
   for (const auto& [name, test] : entries) {
     const std::filesystem::path junit = junit_folder / junit_file_name(name, ++number);
-    script += fmt::format(
-        "add_test({0} {1} {2} --skip-status {3} --reporter console --reporter {4})\n"
-        "set_tests_properties({0} PROPERTIES {5})\n",
-        cmake_string(name), program, cmake_string(fmt::format("{}", fmt::join(test.filters, ","))),
-        ctest_skip_status, cmake_string("junit::out=" + junit.string()), properties_of(test));
+    const std::string run = fmt::format(
+        "{} {} --skip-status {}", program,
+        cmake_string(fmt::format("{}", fmt::join(test.filters, ","))), ctest_skip_status);
+    std::string command = fmt::format("{} --reporter console --reporter {}", run,
+                                      cmake_string("junit::out=" + junit.string()));
+    // [programs] cases start the launcher themselves.
+    if (test.labels.contains("multinode") && !test.labels.contains("programs") &&
+        !launcher.empty()) {
+      command = fmt::format("env {} {} -n 1 {} : -n 1 {} --out /dev/null",
+                            CROSSWAVE_LAUNCHER_ENVIRONMENT, cmake_string(launcher), command, run);
+    }
+    script += fmt::format("add_test({0} {1})\nset_tests_properties({0} PROPERTIES {2})\n",
+                          cmake_string(name), command, properties_of(test));
   }
   return script;
 }

@@ -3,6 +3,7 @@
 #include "ctest_script.hpp"
 #include "outcomes.hpp"
 
+#include <crosswave/ranks.hpp>
 #include <crosswave/result_file.hpp>
 
 #include <catch2/catch_session.hpp>
@@ -68,11 +69,11 @@ int run(int argc, char** argv) {
       settings.listReporters || settings.listListeners) {
     return catch_status;
   }
-  if (!options.results_file.empty()) {
+  if (!options.results_file.empty() && ranks::reports()) {
     write_file(options.results_file,
                to_json({describe_environment(), recorded_outcomes().results}));
   }
-  return exit_status_after_run(options, catch_status);
+  return ranks::finish(exit_status_after_run(options, catch_status));
 }
 
 }  // namespace

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <crosswave/backend/sharing.hpp>
+#include <crosswave/machine.hpp>
+#include <crosswave/result.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace crosswave {
+
+// How one device gets at another's memory.
+enum class route : std::uint8_t {
+  none,       // one process, and no peer access
+  direct,     // one process: enable_peer()
+  same_host,  // two processes: backend::sharing::same_host
+  fabric,     // two hosts: backend::sharing::fabric
+  messages,   // two processes that cannot map each other's memory
+};
+
+// The devices of a whole run, numbered from 0: those of the machine, or, with several ranks, one
+// for each rank. A rank takes the selected device at its place on its host, wrapping round. All
+// ranks create it together, and agree on what each can do before anything is allocated.
+class cluster {
+ public:
+  // Takes the devices of CROSSWAVE_DEVICES, or all.
+  cluster();
+  explicit cluster(const machine& selected);
+
+  [[nodiscard]] int size() const { return static_cast<int>(members_.size()); }
+  [[nodiscard]] const environment& description() const { return description_; }
+  [[nodiscard]] const device_record& record(int number) const;
+
+  // Null for another rank's device.
+  [[nodiscard]] const device* local(int number) const;
+  [[nodiscard]] static int rank_of(int number);
+
+  // The same both ways.
+  [[nodiscard]] route route_between(int first, int second) const;
+
+  // For a route of `none` or `messages`: what is missing, and where.
+  [[nodiscard]] std::string why_unmapped(int first, int second) const;
+
+  // Empty if one multicast group can hold every device.
+  [[nodiscard]] std::string why_no_multicast() const;
+
+  [[nodiscard]] bool same_gpu(int first, int second) const;
+
+  // The device with this number, "gpu<n>" id or UUID. Throws failure::bad_input, with `what`.
+  [[nodiscard]] int find(std::string_view what, std::string_view name) const;
+
+ private:
+  struct member {
+    std::string no_fabric{};
+    std::string no_multicast{};
+    int fabric = 0;                        // equal where fabric memory can be shared
+    std::vector<std::string> reachable{};  // UUIDs
+  };
+
+  void take(const machine& selected);
+  void meet_other_ranks();
+  void find_fabrics();
+  [[nodiscard]] const member& member_at(int number) const;
+  [[nodiscard]] bool reaches(int from, int to) const;
+  [[nodiscard]] std::string place_text(int number) const;
+
+  std::vector<device> local_;
+  std::vector<member> members_;
+  environment description_;
+};
+
+}  // namespace crosswave
