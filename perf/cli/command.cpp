@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include <crosswave/ranks.hpp>
 #include <crosswave/result_file.hpp>
 #include <crosswave/text_table.hpp>
 
@@ -31,12 +32,18 @@ int run_command(const std::string& name, const common_options& options, const co
     if (problem.kind() == failure::bad_input) {
       throw;
     }
-    std::cerr << "crosswave: " << problem.what() << '\n';
+    if (ranks::reports()) {
+      std::cerr << "crosswave: " << problem.what() << '\n';
+    }
     produced.contents = {describe_environment(),
                          {{name, status_of(problem.kind()), problem.what()}}};
   }
 
-  int exit_code = exit_status_of(produced.contents.results);
+  int exit_code =
+      produced.is_listing ? exit_status::success : exit_status_of(produced.contents.results);
+  if (!ranks::reports()) {
+    return exit_code;
+  }
   const auto note_lost_output = [&](std::string_view why) {
     std::cerr << "crosswave: " << why << '\n';
     exit_code = exit_code == exit_status::fault ? exit_code : exit_status::not_run;
@@ -55,6 +62,19 @@ int run_command(const std::string& name, const common_options& options, const co
   return exit_code;
 }
 
+int run_program(const std::function<int()>& body) {
+  int exit_code = exit_status::not_run;
+  try {
+    exit_code = body();
+  } catch (const std::exception& problem) {
+    if (const auto* const known = dynamic_cast<const error*>(&problem)) {
+      exit_code = exit_status_of(known->kind());
+    }
+    std::cerr << std::string{"crosswave: "} + problem.what() + '\n';
+  }
+  return ranks::finish(exit_code);
+}
+
 std::string heading_text(const environment& where) {
   std::string text = fmt::format("crosswave {}, backend {}", where.version, where.build.backend);
   if (!where.build.simulated) {
@@ -64,9 +84,9 @@ std::string heading_text(const environment& where) {
   std::vector<table_row> rows;
   rows.reserve(where.devices.size());
   for (const device_record& gpu : where.devices) {
-    rows.push_back({gpu.id, gpu.name, gpu.pci, gpu.uuid});
+    rows.push_back({gpu.id, gpu.name, gpu.pci, gpu.uuid, ranks::count() > 1 ? gpu.host : ""});
   }
-  text += table_text(rows, 4);
+  text += table_text(rows, 5);
   if (where.build.simulated) {
     text += "SIMULATED: these are emulated devices. No hardware was tested.\n";
   }

@@ -24,6 +24,7 @@ struct common_options {
 struct command_output {
   report contents;
   std::string text;
+  bool is_listing = false;  // nothing was meant to run, so it is a success all the same
 };
 
 using command_body = std::function<command_output(const common_options&)>;
@@ -43,9 +44,14 @@ struct command {
 // By name.
 std::map<std::string, const command*>& known_commands();
 
+// A command that works across processes calls ranks::start() itself.
+//
 // Runs a command, prints its text or JSON, writes its result file, and returns the exit status.
 // An error other than bad input becomes a result called `name`, so that JSON stays one document.
 int run_command(const std::string& name, const common_options& options, const command_body& body);
+
+// For main(): turns what `body` throws into a message and an exit status, and ends the ranks.
+int run_program(const std::function<int()>& body);
 
 // The version, the backend and the devices, with a warning if figures are simulated or aliased.
 std::string heading_text(const environment& where);

@@ -1,10 +1,7 @@
 #include "cli/command.hpp"
-
-#include <crosswave/backend/settings.hpp>
+#include "cli/timeout_flag.hpp"
 
 #include <CLI/CLI.hpp>
-
-#include <iostream>
 
 namespace crosswave::cli {
 namespace {
@@ -12,13 +9,7 @@ namespace {
 void add_common_options(CLI::App& parser, common_options& options) {
   parser.add_flag("-j,--json", options.json, "Print one JSON document instead of text");
   parser.add_option("-o,--output", options.output, "Also write the result file")->type_name("FILE");
-  const auto set_timeout = [&options](const std::string& text) {
-    options.timeout = seconds{settings::real_number("--timeout", text, 0.001, 86'400)};
-  };
-  parser
-      .add_option_function<std::string>("--timeout", set_timeout,
-                                        "The longest that one step may take (default 60)")
-      ->type_name("SECONDS");
+  add_timeout_flag(parser, options.timeout);
 }
 
 int run(int argc, char** argv) {
@@ -48,13 +39,5 @@ int run(int argc, char** argv) {
 }  // namespace crosswave::cli
 
 int main(int argc, char** argv) {
-  try {
-    return crosswave::cli::run(argc, argv);
-  } catch (const crosswave::error& problem) {
-    std::cerr << "crosswave: " << problem.what() << '\n';
-    return crosswave::exit_status_of(problem.kind());
-  } catch (const std::exception& problem) {
-    std::cerr << "crosswave: " << problem.what() << '\n';
-    return crosswave::exit_status::not_run;
-  }
+  return crosswave::cli::run_program([&] { return crosswave::cli::run(argc, argv); });
 }

@@ -1,0 +1,88 @@
+// `crosswave bandwidth`.
+#include "bandwidth/arguments.hpp"
+#include "bandwidth/text.hpp"
+
+#include <crosswave/ranks.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace crosswave::bandwidth {
+namespace {
+
+arguments typed;
+
+cli::command_output listing() {
+  cli::command_output listed{.contents = {describe_environment()}, .text = "", .is_listing = true};
+  for (const bandwidth_case& row : all_cases()) {
+    listed.text += fmt::format("{:2}  {}\n      {}\n", listed.contents.results.size(), row.name,
+                               row.description());
+    listed.contents.results.push_back(
+        {std::string{row.name}, status::skipped, "only listed. " + row.description(), row.tags()});
+  }
+  return listed;
+}
+
+std::vector<const bandwidth_case*> named_cases() {
+  std::vector<const bandwidth_case*> rows = cases_starting_with(typed.prefixes);
+  for (const std::string& name : typed.cases) {
+    rows.push_back(find_case(name));
+    if (rows.back() == nullptr) {
+      throw error{failure::bad_input,
+                  fmt::format("there is no case '{}'; --list shows them", name)};
+    }
+  }
+  return rows;
+}
+
+// Cases skipped for one reason share an entry, after the rest.
+std::string results_text(const std::vector<result>& results) {
+  std::string text;
+  std::map<std::string, std::vector<std::string_view>> skipped_for;
+  std::map<status, std::size_t> counts;
+  for (const result& measured : results) {
+    ++counts[measured.outcome];
+    if (measured.outcome == status::skipped) {
+      skipped_for[measured.reason].push_back(measured.name);
+    } else {
+      text += '\n' + result_text(measured, typed.verbose);
+    }
+  }
+  for (const auto& [reason, names] : skipped_for) {
+    text += fmt::format("\nskipped: {}\n  {}\n", reason, fmt::join(names, "\n  "));
+  }
+  std::vector<std::string> totals;
+  totals.reserve(counts.size());
+  for (const auto& [outcome, count] : counts) {
+    totals.push_back(fmt::format("{} {}", count, name_of(outcome)));
+  }
+  return text + fmt::format("\nCases: {}\n", fmt::join(totals, ", "));
+}
+
+cli::command_output run_bandwidth(const cli::common_options& common) {
+  if (typed.list) {
+    return listing();
+  }
+  std::vector<const bandwidth_case*> rows = named_cases();
+  ranks::start(common.timeout);
+  if (rows.empty()) {
+    rows = default_cases();
+  }
+  typed.how.timeout = common.timeout;
+  const cluster devices;
+  runner measuring{devices, typed.options_for(devices)};
+  report contents{devices.description()};
+  for (const bandwidth_case* row : rows) {
+    contents.results.push_back(
+        ranks::broken() ? result{std::string{row->name}, status::not_run, "a rank had stalled"}
+                        : measuring.run(*row));
+  }
+  return {contents, cli::heading_text(contents.environment) + results_text(contents.results)};
+}
+
+const cli::command bandwidth_command{"bandwidth", "Bandwidth and latency, with verified data",
+                                     run_bandwidth,
+                                     [](CLI::App& parser) { add_flags(parser, typed); }};
+
+}  // namespace
+}  // namespace crosswave::bandwidth

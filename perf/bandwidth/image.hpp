@@ -1,0 +1,47 @@
+// What a buffer should hold: slots of pattern data, each followed by a guard zone.
+#pragma once
+
+#include <crosswave/pattern.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace crosswave::bandwidth {
+
+struct image {
+  std::uint64_t offset = 0;  // of the first slot within the buffer
+  std::uint64_t bytes = 0;   // of data in each slot; the rest, up to the stride, is its guard
+  std::uint64_t stride = 0;  // a multiple of 16
+  std::uint32_t slots = 1;
+  pattern data{};  // from the start of the buffer
+
+  // The word at byte `at` of a slot that starts at `start` in the buffer.
+  [[nodiscard]] constexpr std::uint64_t word(std::uint64_t start, std::uint64_t at) const {
+    constexpr pattern guard{0x6775617264};
+    const std::uint64_t index = (start + at) / word_bytes;
+    if (at + word_bytes <= bytes) {
+      return data.word(index);
+    }
+    const std::uint64_t data_bits = at < bytes ? (std::uint64_t{1} << (8 * (bytes - at))) - 1 : 0;
+    return (data.word(index) & data_bits) | (guard.word(index) & ~data_bits);
+  }
+
+  [[nodiscard]] constexpr std::uint64_t start_of(std::uint64_t slot) const {
+    return offset + slot * stride;
+  }
+};
+
+enum class paint : std::uint8_t { everything, guards };
+
+// The words of a buffer that differ from an image.
+struct mismatch {
+  std::uint64_t count = 0;
+  std::uint64_t offset = 0;  // of the first, within the buffer
+  std::uint64_t actual = 0;
+};
+
+// On the host's own CPUs.
+void paint_on_host(std::byte* buffer, const image& wanted, paint part);
+mismatch check_on_host(const std::byte* buffer, const image& wanted);
+
+}  // namespace crosswave::bandwidth

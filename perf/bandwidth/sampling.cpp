@@ -1,0 +1,181 @@
+// How many copies make a sample, and how many samples a figure.
+#include "bandwidth/burst.hpp"
+#include "bandwidth/measure.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crosswave::bandwidth {
+namespace {
+
+constexpr unsigned most_attempts = 6;
+
+bool is_steady(std::span<const double> samples) {
+  const auto latest = samples.last(least_samples);
+  const auto [least, most] = std::minmax_element(latest.begin(), latest.end());
+  return *most - *least <= steady_range * *most;
+}
+
+class sampler {
+ public:
+  sampler(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes)
+      : shop_{shop},
+        as_one_{wanted.timed_as_one},
+        set_{shop, wanted, sizes},
+        timer_{set_.by_messages() ? message_timer(shop, set_) : stream_timer(shop, set_, as_one_)} {
+  }
+
+  measurement run() && {
+    const method& how = shop_.how();
+    copies_ = how.copies.value_or(1);
+    bool overlapped = true;
+    while (overlapped && !enough() && !all_wrong()) {
+      overlapped = take_sample();
+    }
+    if (how.verify) {
+      set_.verify_sources();
+    }
+    set_.let_go();
+
+    measurement cells;
+    for (leg& part : set_.legs()) {
+      annotate(part);
+      if (!overlapped && part.outcome.outcome == status::passed) {
+        part.outcome.outcome = status::skipped;
+        part.outcome.reason = "the machine did not run these transfers at the same time";
+      }
+      cells.push_back(std::move(part.outcome));
+    }
+    if (as_one_) {
+      cells.push_back({.outcome = status::passed, .samples = as_one_samples_});
+    }
+    return cells;
+  }
+
+ private:
+  // Verified even when it must be taken again: a retry never clears wrong data.
+  std::optional<burst> valid_burst(std::uint32_t copies) {
+    for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
+      set_.begin_burst();
+      burst taken = timer_.run(copies);
+      if (shop_.how().verify) {
+        set_.verify_destinations(copies, taken.padded);
+      }
+      if (taken.valid || all_wrong()) {
+        return taken;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // More copies than there are slots take several bursts, so that each copy can be verified.
+  bool take_sample() {
+    std::vector<leg>& legs = set_.legs();
+    std::vector<double> took(legs.size());
+    double took_as_one = 0;
+    for (std::uint64_t done = 0; done < copies_ && !all_wrong(); done += set_.slots()) {
+      const auto taken = valid_burst(
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(copies_ - done, set_.slots())));
+      if (!taken) {
+        return false;
+      }
+      std::transform(took.begin(), took.end(), taken->seconds_by_leg.begin(), took.begin(),
+                     std::plus{});
+      took_as_one += taken->seconds_as_one;
+    }
+    const double longest = *std::max_element(took.begin(), took.end());
+    if (!lengthen_samples(longest)) {
+      time_sampled_ += longest;
+      add_sample(took, took_as_one);
+    }
+    return true;
+  }
+
+  // Until a first sample is kept, one that is too short only tells how many copies are needed.
+  bool lengthen_samples(double took) {
+    const double target = backend_scale().sample_time.count();
+    if (shop_.how().copies || samples() > 0 || copies_ == set_.slots() || took >= 0.7 * target) {
+      return false;
+    }
+    const double needed = std::ceil(static_cast<double>(copies_) * target / std::max(took, 1e-6));
+    copies_ = std::min<std::uint64_t>(static_cast<std::uint64_t>(needed), set_.slots());
+    return true;
+  }
+
+  void add_sample(const std::vector<double>& took, double took_as_one) {
+    double all_gigabytes = 0;
+    for (std::size_t i = 0; i < took.size(); ++i) {
+      leg& part = set_.legs()[i];
+      const double gigabytes = static_cast<double>(part.bytes) * static_cast<double>(copies_) / 1e9;
+      all_gigabytes += gigabytes;
+      part.outcome.samples.push_back(gigabytes / took[i]);
+      if (took[i] <= 0 && part.outcome.outcome == status::passed) {
+        part.outcome.outcome = status::wrong;
+        part.outcome.reason = "the device's events say that the copies took no time";
+      }
+    }
+    if (as_one_) {
+      as_one_samples_.push_back(all_gigabytes / took_as_one);
+    }
+  }
+
+  std::size_t samples() { return set_.legs().front().outcome.samples.size(); }
+
+  bool all_wrong() {
+    return std::all_of(set_.legs().begin(), set_.legs().end(),
+                       [](const leg& part) { return part.outcome.outcome == status::wrong; });
+  }
+
+  bool enough() {
+    if (shop_.how().samples) {
+      return samples() == *shop_.how().samples;
+    }
+    if (samples() < least_samples) {
+      return false;
+    }
+    const bool steady =
+        as_one_ ? is_steady(as_one_samples_)
+                : std::all_of(set_.legs().begin(), set_.legs().end(),
+                              [](const leg& part) { return is_steady(part.outcome.samples); });
+    return steady || samples() == most_samples || time_sampled_ >= sampling_time.count();
+  }
+
+  void annotate(leg& part) {
+    cell& outcome = part.outcome;
+    outcome.figures["copies"] = static_cast<double>(copies_);
+    outcome.notes.merge(timer_.notes());
+    if (!shop_.how().verify) {
+      outcome.notes["data"] = "not verified";
+    }
+    const transfer& what = part.what;
+    if (what.source == host || what.destination == host) {
+      outcome.notes["host_memory"] =
+          (what.source == host ? part.source : part.destination)->description();
+      return;
+    }
+    // Over a link, the link is what is measured, whether or not a cache stands behind it.
+    const device* const gpu = shop_.devices().local(what.initiator);
+    const std::uint64_t touched = part.bytes * std::min<std::uint64_t>(copies_, set_.slots());
+    if (gpu != nullptr && shop_.devices().same_gpu(what.source, what.destination) &&
+        touched < 2 * gpu->attributes().cache_bytes) {
+      outcome.notes["cache"] = "cache-resident";
+    }
+  }
+
+  workshop& shop_;
+  bool as_one_;
+  leg_set set_;
+  burst_timer timer_;
+  std::uint64_t copies_ = 1;
+  double time_sampled_ = 0;
+  std::vector<double> as_one_samples_;
+};
+
+}  // namespace
+
+measurement measure_bandwidth(workshop& shop, const traffic& wanted,
+                              const std::vector<std::uint64_t>& sizes) {
+  return sampler{shop, wanted, sizes}.run();
+}
+
+}  // namespace crosswave::bandwidth

@@ -1,0 +1,182 @@
+// On an emulated machine where every link, direction and initiator has its own rate, each figure
+// shows which transfer produced it. The expectations are written from the cases' definitions, by
+// row and column, and share nothing with the planner.
+#include "bandwidth/plan.hpp"
+#include "bandwidth/tests/support.hpp"
+#include "nvbandwidth/layout.hpp"
+
+#include <crosswave/emulator.hpp>
+#include <crosswave/ranks.hpp>
+
+#include <catch2/catch_approx.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace crosswave::bandwidth {
+namespace {
+
+constexpr int cpu = emulator::host;
+
+double rate(int source, int destination, int initiator) {
+  if (source == cpu || destination == cpu) {
+    return (source == cpu ? 20 : 40) + initiator;
+  }
+  if (source == destination) {
+    return 5000 + 100 * source;
+  }
+  return 100 + 20 * source + 2 * destination + (initiator == source ? 1 : 0);
+}
+
+double read(int source, int destination) { return rate(source, destination, destination); }
+double write(int source, int destination) { return rate(source, destination, source); }
+double latency(int holder, int reader) { return 1000 + 50 * holder + 3 * reader; }
+
+using expectation = std::function<double(int row, int column)>;
+
+// One function for each matrix of the case.
+std::vector<expectation> expected_matrices(std::string_view name, int gpus) {
+  const auto is = [&](std::string_view part) { return contains(name, part); };
+  const auto with_others = [gpus](int gpu, const auto& link) {
+    std::vector<double> rates;
+    for (int other = 0; other < gpus; ++other) {
+      if (other != gpu) {
+        rates.push_back(link(other));
+      }
+    }
+    return rates;
+  };
+  const auto slowest = [](const std::vector<double>& rates) {
+    return *std::min_element(rates.begin(), rates.end());
+  };
+  // Within one process a star is timed until its slowest link ends; across ranks the rates add up.
+  const auto star = [&](double (*link)(int, int), bool into_centre) -> std::vector<expectation> {
+    return {[=, adds = is("multinode")](int, int c) {
+      const auto rates =
+          with_others(c, [&](int other) { return into_centre ? link(other, c) : link(c, other); });
+      return adds ? std::accumulate(rates.begin(), rates.end(), 0.0) : slowest(rates) * (gpus - 1);
+    }};
+  };
+  const auto broadcast = [=](int sender) {
+    return slowest(with_others(sender, [&](int other) { return write(sender, other); }));
+  };
+
+  if (is("device_local")) {
+    return {[](int, int c) { return write(c, c); }};
+  }
+  if (is("latency")) {
+    return {[host = is("host")](int r, int c) { return host ? latency(cpu, c) : latency(c, r); }};
+  }
+  if (is("host") && is("bidirectional_memcpy_sm")) {
+    return {[](int, int c) { return (read(cpu, c) + write(c, cpu)) / 2; }};
+  }
+  if (is("host")) {
+    return {[inward = name.starts_with("host_to")](int, int c) {
+      return inward ? read(cpu, c) : write(c, cpu);
+    }};
+  }
+  if (is("broadcast_one")) {
+    return {[=](int, int c) { return broadcast(c); }};
+  }
+  if (is("broadcast_all")) {
+    const auto rates = with_others(-1, broadcast);
+    return {[sum = std::accumulate(rates.begin(), rates.end(), 0.0)](int, int) { return sum; }};
+  }
+  if (is("bisect")) {
+    return {[=](int r, int) { return write((r + gpus / 2) % gpus, r); }};
+  }
+  if (is("all_to_one_write") || is("one_to_all_write")) {
+    return star(write, is("all_to_one"));
+  }
+  if (is("all_to_one_read") || is("all_from_one_read") || is("one_to_all_read")) {
+    return star(read, is("one_to_all"));
+  }
+  const auto link = is("read") ? read : write;
+  const expectation column_to_row = [=](int r, int c) { return link(c, r); };
+  const expectation row_to_column = [=](int r, int c) { return link(r, c); };
+  if (!is("bidirectional")) {
+    return {is("read") ? column_to_row : row_to_column};
+  }
+  const expectation total = [=](int r, int c) { return link(r, c) + link(c, r); };
+  if (is("multinode") && is("write")) {
+    return {row_to_column, column_to_row, total};
+  }
+  return {column_to_row, row_to_column, total};
+}
+
+// A split kernel's slower direction is rounded to a whole byte.
+Catch::Approx about(double value) { return Catch::Approx(value).epsilon(1e-4); }
+
+void check_matrix(const nvbandwidth::matrix& shown, const expectation& wanted) {
+  const bool square = shown.rows.size() > 1 && shown.rows[0].size() > 1;
+  for (std::size_t r = 0; r < shown.rows.size(); ++r) {
+    for (std::size_t c = 0; c < shown.rows[r].size(); ++c) {
+      CAPTURE(shown.key, r, c);
+      CHECK(shown.rows[r][c].value_or(0) ==
+            about(square && r == c ? 0 : wanted(static_cast<int>(r), static_cast<int>(c))));
+    }
+  }
+}
+
+// A cell's own labels must name the transfer that its figures come from.
+void check_labels(const cell& measured) {
+  const int source = place_named(measured.source);
+  const int destination = place_named(measured.destination);
+  if (source == several || destination == several) {
+    return;
+  }
+  CAPTURE(measured.source, measured.destination, measured.initiator);
+  const double wanted = measured.unit == "ns"
+                            ? latency(source, place_named(measured.initiator))
+                            : rate(source, destination, place_named(measured.initiator));
+  CHECK(measured.value.value_or(0) == about(wanted));
+  if (measured.figures.contains("one_way")) {
+    CHECK(measured.figures.at("one_way") == about(wanted));
+  }
+}
+
+void check_every_case(int emulated_devices, bool reuse) {
+  const emulator::scoped_machine emulated{
+      {.devices = emulated_devices,
+       .seed = testing::seed(),
+       .gigabytes_per_second =
+           [](emulator::flow path) { return rate(path.source, path.destination, path.initiator); },
+       .latency_nanoseconds =
+           [](emulator::flow path) { return latency(path.source, path.initiator); }}};
+  const cluster devices{machine{"all", ""}};
+  const method how{.reuse_equal_traffic = reuse, .pairs_together = reuse};
+  runner measuring{devices, {how, {32 * kibibyte}}};
+  for (const bandwidth_case* row : default_cases()) {
+    const result measured = measuring.run(*row);
+    INFO(row->name << ": " << measured.reason);
+    CHECK(name_of(measured.outcome) == "passed");
+    const auto matrices =
+        nvbandwidth::matrices_of(*row, measured, static_cast<std::size_t>(devices.size()));
+    const std::vector<expectation> wanted = expected_matrices(row->name, devices.size());
+    REQUIRE(matrices.size() == wanted.size());
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      check_matrix(matrices[i], wanted[i]);
+    }
+    std::for_each(measured.cells.begin(), measured.cells.end(), check_labels);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every cell reads its own link", "[bandwidth][multigpu][emu]") {
+  check_every_case(GENERATE(2, 3, 5), GENERATE(true, false));
+}
+
+TEST_CASE("every multinode cell reads its own link", "[bandwidth][multinode][emu]") {
+  ranks::start();
+  if (ranks::count() == 1) {
+    SKIP("needs several ranks; start it with mpirun or srun");
+  }
+  check_every_case(ranks::count(), true);
+  if (ranks::count() <= 3) {
+    check_every_case(ranks::count(), false);
+  }
+}
+
+}  // namespace crosswave::bandwidth

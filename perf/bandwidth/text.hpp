@@ -1,0 +1,15 @@
+// Bandwidth results for people. Arrows follow the bytes, and a matrix's rows are its sources.
+#pragma once
+
+#include <crosswave/result.hpp>
+
+#include <string>
+
+namespace crosswave::bandwidth {
+
+std::string result_text(const result& measured, bool with_samples);
+
+// What went wrong in a cell, and how to rerun it: a few indented lines.
+std::string trouble_text(const cell& bad);
+
+}  // namespace crosswave::bandwidth
