@@ -1,0 +1,1 @@
+target_sources(crosswave PRIVATE command.cpp)
