@@ -1,0 +1,63 @@
+# Runs outcomes_sample.cpp under ctest, and checks that the console, ctest and JUnit agree.
+
+function(expect text pattern)
+  if(NOT text MATCHES "${pattern}")
+    message(SEND_ERROR "expected '${pattern}' in:\n${text}")
+  endif()
+endfunction()
+
+function(run_ctest)
+  execute_process(COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir "${FOLDER}" ${ARGN}
+                  OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+function(expect_status wanted)
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E env ${ARGN} RESULT_VARIABLE status
+                  OUTPUT_QUIET ERROR_QUIET)
+  expect("${ARGN}: ${status}" ": ${wanted}$")
+endfunction()
+
+file(REMOVE_RECURSE "${FOLDER}")
+file(MAKE_DIRECTORY "${FOLDER}")
+execute_process(COMMAND "${SAMPLE}" --write-ctest "${FOLDER}/CTestTestfile.cmake"
+                COMMAND_ERROR_IS_FATAL ANY)
+
+run_ctest(-L "good|bad")
+expect("${output}" "these [.]* *Passed")
+expect("${output}" ": skips [.]*[*]*Skipped")
+expect("${output}" "skips for one type [.]*[*]*Skipped")
+expect("${output}" "fails and then skips [.]*[*]*Failed")
+expect("${output}" "fails four times [.]*[*]*Failed")
+expect("${output}" "asserts nothing [.]*[*]*Failed")
+expect("${output}" "3 tests failed out of 6")
+
+foreach(name IN ITEMS skips skips_for_one_type fails_and_then_skips)
+  file(GLOB file "${FOLDER}/CTestTestfile.junit/${name}.*.xml")
+  file(READ "${file}" ${name})
+endforeach()
+expect("${skips}" "<skipped.*the reason for skipping")
+expect("${skips_for_one_type}" "type - int\"[^>]*/>")
+expect("${skips_for_one_type}" "type - float\"[^>]*>[^<]*<skipped")
+expect("${fails_and_then_skips}" "<failure")
+
+expect_status(0 "${SAMPLE}" "[good]")
+expect_status(3 "${SAMPLE}" skips)
+expect_status(1 "${SAMPLE}" "[bad]")
+expect_status(2 "${SAMPLE}" "[no such tag]")
+expect_status(2 "${SAMPLE}" "[good]," "no such name")
+expect_status(2 CROSSWAVE_ALLOW_NO_DEVICE=maybe "${SAMPLE}" "[device]")
+
+if(BACKEND STREQUAL "emu")
+  # Under a resource file a test takes the device that it is given.
+  expect_status(2 CTEST_RESOURCE_GROUP_0_GPUS=id:9,slots:1 CROSSWAVE_EMU_DEVICES=2 "${TESTS}"
+                "an event orders two streams")
+  expect_status(0 CTEST_RESOURCE_GROUP_0_GPUS=id:1,slots:1 CROSSWAVE_EMU_DEVICES=2
+                --unset=CROSSWAVE_DEVICES CROSSWAVE_EMU_FAULTS=hang:0 "${TESTS}"
+                "an event orders two streams")
+else()
+  set(hidden CUDA_VISIBLE_DEVICES=-1 HIP_VISIBLE_DEVICES=-1 ROCR_VISIBLE_DEVICES=-1)
+  expect_status(3 ${hidden} CROSSWAVE_ALLOW_NO_DEVICE=0 "${SAMPLE}" "[device]" --skip-status 77)
+  expect_status(77 ${hidden} CROSSWAVE_ALLOW_NO_DEVICE=1 "${SAMPLE}" "[device]" --skip-status 77)
+  expect_status(0 ${hidden} "${TESTS}" --list-tests)
+endif()

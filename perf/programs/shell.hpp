@@ -1,0 +1,28 @@
+// Runs the built programs as a user would.
+#pragma once
+
+#include <crosswave/result_file.hpp>
+
+#include <string>
+
+namespace crosswave::programs {
+
+struct finished {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] bool says(std::string_view text) const {
+    return out.find(text) != std::string::npos;
+  }
+  [[nodiscard]] bool warns(std::string_view text) const {
+    return err.find(text) != std::string::npos;
+  }
+  [[nodiscard]] report json() const { return report_from_json(out); }
+};
+
+// A shell command, in an empty folder, with the programs on PATH and no CROSSWAVE_ variable but
+// the wave width. `launch N` in it stands for the MPI launcher with N ranks.
+finished shell(const std::string& command);
+
+}  // namespace crosswave::programs

@@ -1,0 +1,35 @@
+// Cases with every outcome, for cmake/check_outcomes.cmake. Some fail on purpose.
+#include <crosswave/testing.hpp>
+
+#include <catch2/catch_template_test_macros.hpp>
+
+#include <type_traits>
+
+TEST_CASE("passes, with [odd] \"characters\"; $even * these", "[good]") { CHECK(true); }
+
+TEST_CASE("skips", "[good]") { SKIP("the reason for skipping"); }
+
+TEST_CASE("disabled", "[.]") { FAIL(); }
+
+TEMPLATE_TEST_CASE("skips for one type", "[good]", int, float) {
+  if (std::is_floating_point_v<TestType>) {
+    SKIP("no floats");
+  }
+  CHECK(true);
+}
+
+TEST_CASE("fails and then skips", "[bad]") {
+  CHECK(false);
+  SKIP("too late");
+}
+
+// Older Catch2 exits with the number of failures, and with 4 when everything was skipped.
+TEST_CASE("fails four times", "[bad]") {
+  for (int i = 0; i < 4; ++i) {
+    CHECK(i < 0);
+  }
+}
+
+TEST_CASE("asserts nothing", "[bad]") {}
+
+TEST_CASE("needs a device", "[device]") { CHECK(crosswave::testing::require_machine().size() > 0); }
