@@ -74,9 +74,6 @@ symmetric_heap::symmetric_heap(std::span<const device> gpus, std::uint64_t bytes
 // Streams promise no concurrency: a runtime maps them onto a few hardware queues, and a debugger
 // runs one kernel at a time. So hold each PE's stream in turn, and see that the next still moves.
 void symmetric_heap::require_side_by_side(std::span<const device> gpus) {
-  if (own_.size() == 1) {
-    return;
-  }
   if (launches_block(gpus.front())) {
     throw error{failure::misuse, "the PEs cannot run side by side, because every launch blocks"};
   }

@@ -24,7 +24,7 @@ constexpr launch_shape queued_shape(const call& request, unsigned pes, std::uint
                                     std::uint64_t most_blocks) {
   // Several blocks must count themselves at each barrier, which costs as much as a few batches.
   constexpr std::uint64_t most_batches_alone = 4;
-  const std::uint64_t batch_bytes = std::uint64_t{block_threads} * sizeof(batch);
+  const std::uint64_t batch_bytes = std::uint64_t{block_threads} * packs_in_flight * pack_bytes;
   const std::uint64_t batches = (request.bytes(pes) + batch_bytes - 1) / batch_bytes;
   const bool alone = !moves_data(request.what) || batches <= most_batches_alone;
   return {.grid = {alone ? 1 : static_cast<std::uint32_t>(std::min(batches, most_blocks))},

@@ -14,7 +14,7 @@ namespace crosswave {
 inline constexpr unsigned most_pes = 128;
 
 // The start of every heap belongs to the collectives.
-inline constexpr std::uint64_t heap_header_bytes = std::uint64_t{36} << 10U;
+inline constexpr std::uint64_t heap_header_bytes = std::uint64_t{44} << 10U;
 
 // An object or array that stands at the same place in every PE's heap.
 template <class T>

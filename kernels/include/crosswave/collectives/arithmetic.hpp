@@ -10,23 +10,18 @@
 
 namespace crosswave::collectives {
 
-// The 16-bit types are computed as floats.
-template <class T>
-CROSSWAVE_DEVICE T widened(T value) {
-  return value;
-}
-
-CROSSWAVE_DEVICE float widened(bfloat16 value) {
-  return same_bytes_as<float>(std::uint32_t{value.bits} << 16U);
-}
-
-CROSSWAVE_DEVICE float widened(float16 value) {
-  // The sign stays in front, and the other fields move under a float's. The product then corrects
-  // the exponent's bias, for subnormals too.
-  const std::uint32_t bits = value.bits;
+// A binary16 as a float. The sign stays in front, and the other fields move under a float's. The
+// product then corrects the exponent's bias, for subnormals too.
+CROSSWAVE_DEVICE float from_float16(std::uint32_t bits) {
   const std::uint32_t moved = (bits & 0x8000U) << 16U | (bits & 0x7fffU) << 13U;
   const bool finite = (bits & 0x7c00U) != 0x7c00U;
   return same_bytes_as<float>(finite ? moved : moved | 0x7f800000U) * 0x1p112F;
+}
+
+// The lower half of `bits`, as a float.
+template <class Half>
+CROSSWAVE_DEVICE float widened(std::uint32_t bits) {
+  return std::is_same_v<Half, float16> ? from_float16(bits) : same_bytes_as<float>(bits << 16U);
 }
 
 // `bits` without its lowest `dropped` ones, rounded to nearest and ties to even.
@@ -34,38 +29,29 @@ constexpr std::uint32_t rounded_off(std::uint32_t bits, unsigned dropped) {
   return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1U)) >> dropped;
 }
 
-template <class T, class Wide>
-CROSSWAVE_DEVICE T narrowed(Wide value) {
-  if constexpr (std::is_same_v<T, Wide>) {
-    return value;
+template <class Half>
+CROSSWAVE_DEVICE std::uint32_t narrowed(float value) {
+  constexpr std::uint32_t not_a_number = 0x7fff;
+  const auto bits = same_bytes_as<std::uint32_t>(value);
+  const std::uint32_t magnitude = bits & 0x7fffffffU;
+  std::uint32_t rest = 0;
+  if constexpr (std::is_same_v<Half, bfloat16>) {
+    rest = rounded_off(magnitude, 16);
   } else {
-    constexpr std::uint16_t not_a_number = 0x7fff;
-    const auto bits = same_bytes_as<std::uint32_t>(value);
-    const std::uint32_t magnitude = bits & 0x7fffffffU;
-    std::uint32_t rest = 0;
-    if constexpr (std::is_same_v<T, bfloat16>) {
-      rest = rounded_off(magnitude, 16);
-    } else {
-      // Below the least normal number, adding 0.5 rounds to the subnormals' spacing of 2^-24.
-      const auto size = same_bytes_as<float>(magnitude);
-      const std::uint32_t subnormal = same_bytes_as<std::uint32_t>(size + 0.5F) & 0x7ffU;
-      const std::uint32_t normal = rounded_off(magnitude - (112U << 23U), 13);
-      constexpr std::uint32_t infinity = 0x7c00;
-      const std::uint32_t capped = normal < infinity ? normal : infinity;
-      rest = size < 0x1p-14F ? subnormal : capped;
-    }
-    return {magnitude > 0x7f800000U ? not_a_number
-                                    : static_cast<std::uint16_t>((bits >> 16U & 0x8000U) | rest)};
+    // Below the least normal number, adding 0.5 rounds to the subnormals' spacing of 2^-24.
+    const auto size = same_bytes_as<float>(magnitude);
+    const std::uint32_t subnormal = same_bytes_as<std::uint32_t>(size + 0.5F) & 0x7ffU;
+    const std::uint32_t normal = rounded_off(magnitude - (112U << 23U), 13);
+    constexpr std::uint32_t infinity = 0x7c00;
+    const std::uint32_t capped = normal < infinity ? normal : infinity;
+    rest = size < 0x1p-14F ? subnormal : capped;
   }
+  return magnitude > 0x7f800000U ? not_a_number : (bits >> 16U & 0x8000U) | rest;
 }
 
-// Integers wrap.
 template <reduce_op Op, class T>
 constexpr T combined(T left, T right) {
-  if constexpr (Op <= reduce_op::prod && std::is_integral_v<T> && std::is_signed_v<T>) {
-    using bits = std::make_unsigned_t<T>;
-    return static_cast<T>(combined<Op>(static_cast<bits>(left), static_cast<bits>(right)));
-  } else if constexpr (Op == reduce_op::sum) {
+  if constexpr (Op == reduce_op::sum) {
     return left + right;
   } else if constexpr (Op == reduce_op::prod) {
     return left * right;
@@ -85,51 +71,89 @@ constexpr T combined(T left, T right) {
   }
 }
 
-// A running total, and the first `count` packs of a batch that are to join it.
+// The first `count` of these, or all, are to become one. The count is 2 or more.
+template <unsigned Most>
 struct operands {
-  pack total;
-  batch more;
+  std::array<pack, Most> packs;
   unsigned count;
 };
 
-template <reduce_op Op, class T>
-CROSSWAVE_DEVICE pack reduced_as(const operands& in) {
-  auto totals = same_bytes_as<pack_of<T>>(in.total);
-  for (unsigned i = 0; i < totals.size(); ++i) {
-    auto total = widened(totals[i]);
-    for (unsigned k = 0; k < batch_size; ++k) {
-      const auto next = combined<Op>(total, widened(same_bytes_as<pack_of<T>>(in.more[k])[i]));
-      total = k < in.count ? next : total;
+template <reduce_op Op, class T, unsigned Most>
+CROSSWAVE_DEVICE pack reduced_as(const operands<Most>& in) {
+  auto totals = same_bytes_as<pack_of<T>>(in.packs[0]);
+  for (unsigned k = 1; k < Most; ++k) {
+    const auto next = same_bytes_as<pack_of<T>>(in.packs[k]);
+    for (unsigned i = 0; i < totals.size(); ++i) {
+      totals[i] = k == 1 || k < in.count ? combined<Op>(totals[i], next[i]) : totals[i];
     }
-    totals[i] = narrowed<T>(total);
   }
   return same_bytes_as<pack>(totals);
 }
 
-template <reduce_op Op>
-CROSSWAVE_DEVICE pack reduced_numbers(element type, const operands& in) {
-  switch (type) {
-    case element::i32:
-      return reduced_as<Op, std::int32_t>(in);
-    case element::u32:
-      return reduced_as<Op, std::uint32_t>(in);
-    case element::i64:
-      return reduced_as<Op, std::int64_t>(in);
-    case element::u64:
-      return reduced_as<Op, std::uint64_t>(in);
-    case element::f32:
-      return reduced_as<Op, float>(in);
-    case element::f64:
-      return reduced_as<Op, double>(in);
-    case element::f16:
-      return reduced_as<Op, float16>(in);
-    default:
-      return reduced_as<Op, bfloat16>(in);
+// The 16-bit types are computed as floats. Their conversions are long, so the operands file past a
+// single copy of them.
+template <class Half, unsigned Most>
+CROSSWAVE_DEVICE pack reduced_halves(reduce_op op, operands<Most> in) {
+  using floats = std::array<float, pack_bytes / sizeof(Half)>;
+  const auto first_as_floats = [&] {
+    floats values{};
+    for (unsigned i = 0; i < values.size(); ++i) {
+      values[i] = widened<Half>(in.packs[0].words[i / 2] >> i % 2 * 16);
+    }
+    return values;
+  };
+  floats totals = first_as_floats();
+  for (unsigned left = in.count < Most ? in.count : Most; left > 1; --left) {
+    for (unsigned k = 0; k + 1 < Most; ++k) {
+      in.packs[k] = in.packs[k + 1];
+    }
+    const floats next = first_as_floats();
+    const auto apply = [&](auto combine) {
+      for (unsigned i = 0; i < totals.size(); ++i) {
+        totals[i] = combine(totals[i], next[i]);
+      }
+    };
+    if (op == reduce_op::sum) {
+      apply([](float a, float b) { return combined<reduce_op::sum>(a, b); });
+    } else if (op == reduce_op::prod) {
+      apply([](float a, float b) { return combined<reduce_op::prod>(a, b); });
+    } else if (op == reduce_op::min) {
+      apply([](float a, float b) { return combined<reduce_op::min>(a, b); });
+    } else {
+      apply([](float a, float b) { return combined<reduce_op::max>(a, b); });
+    }
   }
+  pack result{};
+  for (unsigned i = 0; i < totals.size(); ++i) {
+    result.words[i / 2] |= narrowed<Half>(totals[i]) << i % 2 * 16;
+  }
+  return result;
+}
+
+template <reduce_op Op, unsigned Most>
+CROSSWAVE_DEVICE pack reduced_numbers(element type, const operands<Most>& in) {
+  // Sums and products wrap, and so do not depend on the sign.
+  constexpr bool compares = Op == reduce_op::min || Op == reduce_op::max;
+  if (type <= element::u32) {
+    return compares && type == element::i32 ? reduced_as<Op, std::int32_t>(in)
+                                            : reduced_as<Op, std::uint32_t>(in);
+  }
+  if (type <= element::u64) {
+    return compares && type == element::i64 ? reduced_as<Op, std::int64_t>(in)
+                                            : reduced_as<Op, std::uint64_t>(in);
+  }
+  return type == element::f32 ? reduced_as<Op, float>(in) : reduced_as<Op, double>(in);
 }
 
 // Needs is_defined(op, type).
-CROSSWAVE_DEVICE pack reduced(reduce_op op, element type, const operands& in) {
+template <unsigned Most>
+CROSSWAVE_DEVICE pack reduced(reduce_op op, element type, const operands<Most>& in) {
+  if (type == element::f16) {
+    return reduced_halves<float16>(op, in);
+  }
+  if (type == element::bf16) {
+    return reduced_halves<bfloat16>(op, in);
+  }
   switch (op) {
     case reduce_op::sum:
       return reduced_numbers<reduce_op::sum>(type, in);

@@ -16,13 +16,20 @@ struct share {
   std::uint32_t size = 1;
 };
 
-struct thread_group {
-  CROSSWAVE_DEVICE explicit thread_group(const thread& /*self*/) {}
+class thread_group {
+ public:
+  // The rank is 0. A compiler that can see this keeps the data in a wave's scalar registers, and
+  // then waits for each load before it issues the next.
+  CROSSWAVE_DEVICE explicit thread_group(const thread& self)
+      : rank_{self.index.x / self.shape.block.x} {}
 
-  static constexpr share all() { return {}; }
-  static constexpr share near() { return {}; }
+  constexpr share all() const { return {rank_, 1}; }
+  constexpr share near() const { return all(); }
   static constexpr std::uint32_t blocks() { return 1; }
   static constexpr void sync() {}
+
+ private:
+  std::uint32_t rank_;
 };
 
 class wave_group {

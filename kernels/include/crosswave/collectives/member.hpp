@@ -3,7 +3,8 @@
 
 #include <crosswave/collectives/call.hpp>
 #include <crosswave/collectives/meeting.hpp>
-#include <crosswave/collectives/relay.hpp>
+#include <crosswave/collectives/routes.hpp>
+#include <crosswave/collectives/staged.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -13,10 +14,9 @@ namespace crosswave::collectives {
 
 // The layout of a heap's header.
 namespace header {
-inline constexpr std::uint64_t stage_bytes = std::uint64_t{16} << 10U;
 inline constexpr symmetric<meeting_place> barriers{0};
 inline constexpr symmetric<meeting_place> syncs{sizeof(meeting_place)};
-inline constexpr symmetric<std::byte> stages{heap_header_bytes - 2 * stage_bytes};
+inline constexpr symmetric<pack> stages{heap_header_bytes - std::uint64_t{2} * stage_bytes};
 static_assert(2 * sizeof(meeting_place) <= stages.offset);
 }  // namespace header
 
@@ -68,21 +68,21 @@ class member {
   }
 
   CROSSWAVE_DEVICE void run(const call& request) {
-    if (request.what == collective::sync) {
+    if (request.what == collective::barrier) {
+      barrier();
+    } else if (request.what == collective::sync) {
       sync();
-      return;
-    }
-    const bool moves = moves_data(request.what);
-    const bool staged = moves && suits_stage(request.source_bytes(pes_->size));
-    const symmetric<std::byte> source = staged ? stage(request) : request.source;
-    barrier();
-    if (!moves) {
-      return;
-    }
-    move_data(request, source, staged);
-    if (staged) {
+    } else if (group_.blocks() == 1 && suits_stage(request, pes_->size, group_.all().size)) {
+      // Two stages take turns, so a whole barrier lies between the reads of one and its next write.
+      const auto stage = header::stages + barriers_.count() % 2 * (stage_bytes / pack_bytes);
+      group_.sync();
+      fill_stage(*pes_, request, stage, group_.all());
+      barrier();
+      read_stages(*pes_, request, stage, group_.all());
       group_.sync();
     } else {
+      barrier();
+      move_data(*pes_, request, group_.all());
       barrier();
     }
   }
@@ -101,80 +101,6 @@ class member {
     copy(*pes_, {{{destination.offset}, to}, {{source.offset}, from}, count * sizeof(T)},
          group_.all());
     sync_whole_group();
-  }
-
-  // Staging pays while it takes less time than the barrier that it saves.
-  CROSSWAVE_DEVICE bool suits_stage(std::uint64_t bytes) const {
-    constexpr unsigned most_packs_per_thread = 3;
-    return group_.blocks() == 1 && bytes <= header::stage_bytes &&
-           bytes <= group_.all().size * pack_bytes * most_packs_per_thread;
-  }
-
-  // Copies the source into the header, where peers can go on reading it after this PE has returned.
-  // The two stages take turns, so a whole barrier lies between those reads and the next write.
-  CROSSWAVE_DEVICE symmetric<std::byte> stage(const call& request) const {
-    const symmetric<std::byte> place = header::stages + barriers_.count() % 2 * header::stage_bytes;
-    group_.sync();
-    copy<1>(*pes_,
-            {{place, pes_->me}, {request.source, pes_->me}, request.source_bytes(pes_->size)},
-            group_.all());
-    return place;
-  }
-
-  // A PE pulls its own result, which needs no barrier afterwards.
-  CROSSWAVE_DEVICE route pull_route(const call& request, symmetric<std::byte> source) const {
-    const std::uint64_t block = request.block_bytes;
-    return {.to = {request.destination, pes_->me},
-            .from = {scatters(request.what) ? source + pes_->me * block : source,
-                     request.what == collective::broadcast ? request.root : 0,
-                     reduces(request.what) ? pes_->size : 1},
-            .bytes = block};
-  }
-
-  // Where all PEs get the same result, each can make a slice of it and push that to all. No byte is
-  // then read twice. Each PE starts with a different target, which spreads the load on the links.
-  CROSSWAVE_DEVICE route push_route(collective what, route way) const {
-    const unsigned me = pes_->me;
-    way.to.count = pes_->size;
-    if (what == collective::all_gather) {
-      way.from.first = me;
-      way.to.start.offset += me * way.bytes;
-      return way;
-    }
-    const std::uint64_t line = group_.all().size == 1 ? pack_bytes : 8 * pack_bytes;
-    const std::uint64_t slice = (way.bytes / pes_->size + line) / line * line;
-    const std::uint64_t before = me * slice < way.bytes ? me * slice : way.bytes;
-    way.from.start.offset += before;
-    way.to.start.offset += before;
-    way.bytes = way.bytes - before < slice ? way.bytes - before : slice;
-    return way;
-  }
-
-  CROSSWAVE_DEVICE void move_data(const call& request, symmetric<std::byte> source,
-                                  bool staged) const {
-    route way = pull_route(request, source);
-    share mine = group_.all();
-    share turns{};  // of the blocks that make up the destination
-    unsigned blocks = 1;
-    if (!staged && !scatters(request.what)) {
-      way = push_route(request.what, way);
-    } else if (gathers(request.what)) {
-      // The group splits into crews, one for each PE, so that all links work at once.
-      blocks = pes_->size;
-      const unsigned crew = mine.size > blocks ? mine.size / blocks : 1;
-      turns = {mine.rank / crew, mine.size};
-      mine = {mine.rank % crew, crew};
-    }
-    for (unsigned block = turns.rank; block < blocks; block += turns.size) {
-      route leg = way;
-      leg.from.first += block;
-      leg.to.start.offset += block * way.bytes;
-      if (leg.from.count == 1 && leg.bytes > std::uint64_t{mine.size} * pack_bytes) {
-        copy(*pes_, leg, mine);
-      } else {
-        fold(*pes_, leg, mine, request.op, request.type);
-      }
-    }
   }
 
   const team* pes_;

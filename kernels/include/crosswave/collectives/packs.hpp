@@ -12,13 +12,11 @@ namespace crosswave::collectives {
 
 inline constexpr unsigned pack_bytes = 16;
 
+// Take halves out of the words with shifts. Given a view as 16-bit elements, compilers keep every
+// pack in eight registers, and wait for each load in order to split it.
 struct alignas(pack_bytes) pack {
   std::array<std::uint32_t, 4> words;
 };
-
-// The packs that a thread loads before it uses the first, so that their latencies overlap.
-inline constexpr unsigned batch_size = 4;
-using batch = std::array<pack, batch_size>;
 
 template <class T>
 using pack_of = std::array<T, pack_bytes / sizeof(T)>;
@@ -47,23 +45,51 @@ CROSSWAVE_DEVICE void with_widest_piece(std::uint64_t boundaries, const Access& 
 // The first `bytes` of a pack; the rest is zero.
 template <class Piece>
 CROSSWAVE_DEVICE pack load_pieces(const std::byte* from, unsigned bytes) {
-  pack_of<Piece> pieces{};
-  for (unsigned i = 0; i < pieces.size(); ++i) {
-    if (i * sizeof(Piece) < bytes) {
-      pieces[i] = load(reinterpret_cast<const Piece*>(from)[i]);
-    }
+  const auto piece = [&](unsigned i) {
+    return i * sizeof(Piece) < bytes ? load(reinterpret_cast<const Piece*>(from)[i]) : Piece{};
+  };
+  if constexpr (sizeof(Piece) == pack_bytes) {
+    return piece(0);
+  } else if constexpr (sizeof(Piece) == sizeof(std::uint32_t)) {
+    return {{piece(0), piece(1), piece(2), piece(3)}};
+  } else {
+    const auto word = [&](unsigned i) { return piece(i) | std::uint32_t{piece(i + 1)} << 16U; };
+    return {{word(0), word(2), word(4), word(6)}};
   }
-  return same_bytes_as<pack>(pieces);
 }
 
 template <class Piece>
 CROSSWAVE_DEVICE void store_pieces(std::byte* to, unsigned bytes, const pack& value) {
-  const auto pieces = same_bytes_as<pack_of<Piece>>(value);
-  for (unsigned i = 0; i < pieces.size(); ++i) {
+  for (unsigned i = 0; i < pack_bytes / sizeof(Piece); ++i) {
     if (i * sizeof(Piece) < bytes) {
-      store(reinterpret_cast<Piece*>(to)[i], pieces[i]);
+      Piece& piece = reinterpret_cast<Piece*>(to)[i];
+      if constexpr (sizeof(Piece) == pack_bytes) {
+        store(piece, value);
+      } else {
+        const unsigned bit = i * 8 * sizeof(Piece);
+        store(piece, static_cast<Piece>(value.words[bit / 32] >> bit % 32));
+      }
     }
   }
+}
+
+// Where a pack is to be loaded from. With no bytes, the address is not touched.
+struct pack_source {
+  const std::byte* address = nullptr;
+  unsigned bytes = 0;
+};
+
+// All loads are issued before the first is used, so that their latencies overlap.
+template <std::size_t Count>
+CROSSWAVE_DEVICE std::array<pack, Count> load_packs(const std::array<pack_source, Count>& sources,
+                                                    std::uint64_t boundaries) {
+  std::array<pack, Count> values{};
+  with_widest_piece(boundaries, [&]<class Piece>(Piece) {
+    for (unsigned k = 0; k < Count; ++k) {
+      values[k] = load_pieces<Piece>(sources[k].address, sources[k].bytes);
+    }
+  });
+  return values;
 }
 
 }  // namespace crosswave::collectives

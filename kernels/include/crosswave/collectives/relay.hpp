@@ -13,7 +13,7 @@
 namespace crosswave::collectives {
 
 // The same place in the heaps of `count` PEs, from PE `first` on. Targets wrap around after the
-// last PE; sources do not.
+// last PE, and several sources start at PE 0.
 struct endpoint {
   symmetric<std::byte> start;
   unsigned first = 0;
@@ -32,21 +32,30 @@ struct stretch {
   unsigned bytes = 0;
 };
 
-// Packs are cut along the destination's alignment, so that all stores but the first and the last
-// are whole. Positions count bytes from the boundary at or below the destination's start.
+// The boundaries, in bytes, that this many threads do best to respect: a pack for a lone thread, a
+// cache line for a block, and what a whole wave stores for a launch that fills the memory's pins.
+constexpr unsigned line_for(unsigned threads) {
+  if (threads < 32) {
+    return pack_bytes;
+  }
+  return threads <= 1024 ? 128 : 512;
+}
+
+// Packs are cut along the destination's lines, so that all stores but the first and the last are
+// whole. Positions count bytes from the boundary at or below the destination's start.
 class pack_cutter {
  public:
-  constexpr explicit pack_cutter(const route& way)
-      : lead_{static_cast<unsigned>(way.to.start.offset % pack_bytes)}, end_{lead_ + way.bytes} {}
+  constexpr pack_cutter(const route& way, unsigned threads)
+      : lead_{static_cast<unsigned>(way.to.start.offset) & (line_for(threads) - 1)},
+        end_{lead_ + way.bytes} {}
 
   constexpr std::uint64_t end() const { return end_; }
 
-  // Empty past the end.
+  // Empty outside the route.
   constexpr stretch at(std::uint64_t position) const {
-    const unsigned skipped = position == 0 ? lead_ : 0;
-    const std::uint64_t left = position < end_ ? end_ - position : 0;
-    return {position + skipped - lead_,
-            (left < pack_bytes ? static_cast<unsigned>(left) : pack_bytes) - skipped};
+    const std::uint64_t from = position < lead_ ? lead_ : position;
+    const std::uint64_t to = position + pack_bytes < end_ ? position + pack_bytes : end_;
+    return {from - lead_, from < to ? static_cast<unsigned>(to - from) : 0};
   }
 
  private:
@@ -80,55 +89,50 @@ CROSSWAVE_DEVICE void deliver(const team& pes, const endpoint& to,
   });
 }
 
-// From one PE, with `Count` neighbouring packs in flight for each thread.
-template <std::size_t Count = batch_size>
+// For each thread. More would not fit in the registers of a kernel that fills the device.
+inline constexpr unsigned packs_in_flight = 4;
+
+// From one PE.
 CROSSWAVE_DEVICE void copy(const team& pes, const route& way, share mine) {
-  const pack_cutter cutter{way};
-  const std::byte* const source = pes.address(way.from.start, way.from.first);
+  const pack_cutter cutter{way, mine.size};
+  const std::byte* const start = pes.address(way.from.start, way.from.first);
   const std::uint64_t stride = std::uint64_t{mine.size} * pack_bytes;
   for (std::uint64_t position = std::uint64_t{mine.rank} * pack_bytes; position < cutter.end();
-       position += Count * stride) {
-    std::array<stretch, Count> parts;
-    for (unsigned k = 0; k < Count; ++k) {
+       position += packs_in_flight * stride) {
+    std::array<stretch, packs_in_flight> parts;
+    std::array<pack_source, packs_in_flight> sources;
+    for (unsigned k = 0; k < packs_in_flight; ++k) {
       parts[k] = cutter.at(position + k * stride);
+      sources[k] = {start + parts[k].offset, parts[k].bytes};
     }
-    std::array<pack, Count> values{};
-    with_widest_piece(boundaries_of(way.from, parts), [&]<class Piece>(Piece) {
-      for (unsigned k = 0; k < Count; ++k) {
-        values[k] = load_pieces<Piece>(source + parts[k].offset, parts[k].bytes);
-      }
-    });
-    deliver(pes, way.to, parts, values);
+    deliver(pes, way.to, parts, load_packs(sources, boundaries_of(way.from, parts)));
   }
 }
 
-// From any number of PEs, with the same pack of several in flight for each thread. They are reduced
+// From two PEs or more, with the same pack of several in flight for each thread. They are reduced
 // in the order of their numbers, so whoever reduces a pack gets the same bits.
 CROSSWAVE_DEVICE void fold(const team& pes, const route& way, share mine, reduce_op op,
                            element type) {
-  const pack_cutter cutter{way};
+  const pack_cutter cutter{way, mine.size};
   for (std::uint64_t position = std::uint64_t{mine.rank} * pack_bytes; position < cutter.end();
        position += std::uint64_t{mine.size} * pack_bytes) {
     const std::array part{cutter.at(position)};
-    const symmetric<std::byte> source = way.from.start + part[0].offset;
     pack total{};
-    for (unsigned next = 1; next == 1 || next < way.from.count; next += batch_size) {
-      operands in{total, {}, way.from.count - next};
-      with_widest_piece(boundaries_of(way.from, part), [&]<class Piece>(Piece) {
-        const auto pack_from = [&](unsigned index) {
-          return load_pieces<Piece>(pes.address(source, way.from.first + index), part[0].bytes);
-        };
-        if (next == 1) {
-          in.total = pack_from(0);
-        }
-        for (unsigned k = 0; k < batch_size; ++k) {
-          if (k < in.count) {
-            in.more[k] = pack_from(next + k);
-          }
-        }
-      });
-      total = in.count == 0 ? in.total : reduced(op, type, in);
-    }
+    // After the first round, the first operand is the total up to and including PE `first`.
+    unsigned first = 0;
+    do {
+      const unsigned count = way.from.count - first;
+      std::array<pack_source, packs_in_flight> sources;
+      for (unsigned k = 0; k < packs_in_flight; ++k) {
+        const bool wanted = k == 0 ? first == 0 : k < count;
+        sources[k] = {pes.address(way.from.start + part[0].offset, wanted ? first + k : 0),
+                      wanted ? part[0].bytes : 0};
+      }
+      operands<packs_in_flight> in{load_packs(sources, boundaries_of(way.from, part)), count};
+      in.packs[0] = first == 0 ? in.packs[0] : total;
+      total = reduced(op, type, in);
+      first += packs_in_flight - 1;
+    } while (first + 1 < way.from.count);
     deliver(pes, way.to, part, std::array{total});
   }
 }
