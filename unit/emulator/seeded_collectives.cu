@@ -105,7 +105,7 @@ void check_collectives(launch_shape shape) {
   symmetric_heap heap{testing::require_pes(pe_count), mebibyte};
   const auto wrong = heap.reserve<word>(1);
   // The first is staged where the group allows it, and the second is too large for that.
-  for (const word count : {3U, static_cast<word>(shape.threads()) * 13}) {
+  for (const word count : {3U, static_cast<word>(shape.threads()) * 21 + 28}) {
     launch_on_pes<every_collective<Group>>(heap, shape, heap.reserve<word>(count * pe_count),
                                            heap.reserve<word>(count * pe_count), wrong, count);
   }
