@@ -1,0 +1,71 @@
+#include "collectives/baselines.hpp"
+#include "collectives/script.hpp"
+
+#include <crosswave/symmetric_launch.hpp>
+
+namespace crosswave::collectives {
+namespace {
+
+// Needs a thread for each PE.
+class bare_barrier {
+ public:
+  CROSSWAVE_DEVICE bare_barrier(const team& pes, const thread& self)
+      : pes_{&pes},
+        group_{self},
+        peer_{group_.all().rank < pes.size ? group_.all().rank : 0},
+        outgoing_{&pes.address(header::barriers, peer_)->flags[pes.me]},
+        incoming_{&pes.own(header::barriers)->flags[peer_]},
+        count_{meeting<barrier_orders>{pes, header::barriers}.count()} {
+    block_barrier();
+  }
+
+  constexpr const block_group& group() const { return group_; }
+
+  CROSSWAVE_DEVICE void barrier() {
+    ++count_;
+    if (group_.all().rank == peer_) {
+      atomic_store<scope::system, order::release>(*outgoing_, count_);
+      await_flag<scope::system, order::acquire>(*pes_, *incoming_, count_, peer_);
+    }
+    block_barrier();
+  }
+
+  CROSSWAVE_DEVICE void run(const call& /*request*/) { barrier(); }
+
+ private:
+  const team* pes_;
+  block_group group_;
+  unsigned peer_;
+  std::uint64_t* outgoing_;
+  std::uint64_t* incoming_;
+  std::uint64_t count_;
+};
+
+struct copy_packs {
+  pack* destination;
+  const pack* source;
+  std::uint64_t count;
+
+  CROSSWAVE_DEVICE void operator()(thread self) const {
+    if (self.rank() < count) {
+      store(destination[self.rank()], load(source[self.rank()]));
+    }
+  }
+};
+
+}  // namespace
+
+stand_in flag_barrier() { return {.in_kernel = launch_on_pes<player<bare_barrier>, script>}; }
+
+stand_in local_copy(const device& gpu) {
+  preload<copy_packs>(gpu);
+  return {.on_stream = [](symmetric_heap& heap, const call& request) {
+    auto& pe = heap.own().front();
+    const std::uint64_t count = request.block_bytes / pack_bytes;
+    launch(pe.queue, shape_covering(count),
+           copy_packs{pe.view.own(symmetric<pack>{request.destination.offset}),
+                      pe.view.own(symmetric<pack>{request.source.offset}), count});
+  }};
+}
+
+}  // namespace crosswave::collectives
