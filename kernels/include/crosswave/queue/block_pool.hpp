@@ -69,6 +69,8 @@ class block_pool {
            self.block_size() / wave_width() >= 4;
   }
 
+  // For a group's leader. It reads and writes by exchanges, since the vendor's race checker takes
+  // atomic loads and stores of shared memory for plain ones.
   template <queue_end End>
   [[nodiscard]] CROSSWAVE_DEVICE claim reserve(lane_mask group) const {
     // A wave has one bit and one mailbox, so only the group that lane 0 leads may use them.
@@ -78,21 +80,23 @@ class block_pool {
     shared_reservations::desk& desk = shared_->desks[static_cast<unsigned>(End)];
     const std::uint32_t own_bit = 1U << wave_;
     if (fetch_or<reach>(desk.gathered, own_bit) != 0) {
-      if (!spin_until([&] { return atomic_load<reach>(desk.mail[wave_]) != 0; }, queue_.limit())) {
-        return {0, queue_.give_up()};
-      }
-      return {atomic_exchange<reach>(desk.mail[wave_], 0) - 1, queue_status::done};
+      std::uint32_t mail = 0;
+      const auto has_mail = [&] {
+        mail = atomic_exchange<reach>(desk.mail[wave_], 0);
+        return mail != 0;
+      };
+      return spin_until(has_mail, queue_.limit()) ? claim{mail - 1, queue_status::done}
+                                                  : claim{0, queue_.give_up()};
     }
     // The first to gather reserves for all. `busy` only paces it; nothing else depends on that.
-    static_cast<void>(
-        spin_until([&] { return atomic_load<reach>(desk.busy) == 0; }, queue_.limit()));
-    atomic_store<reach>(desk.busy, 1);
+    const auto has_turn = [&] { return atomic_exchange<reach>(desk.busy, 1) == 0; };
+    static_cast<void>(spin_until(has_turn, queue_.limit()));
     const std::uint32_t gathered = atomic_exchange<reach>(desk.gathered, 0);
     const std::uint32_t first = queue_.template reserve<End>(group, count_lanes(gathered)).ticket;
-    atomic_store<reach>(desk.busy, 0);
+    atomic_exchange<reach>(desk.busy, 0);
     std::uint32_t ticket = first;
     for (std::uint32_t others = gathered & ~own_bit; others != 0; others &= others - 1) {
-      atomic_store<reach>(desk.mail[first_lane(others)], ++ticket + 1);
+      atomic_exchange<reach>(desk.mail[first_lane(others)], ++ticket + 1);
     }
     return {first, queue_status::done};
   }
