@@ -112,8 +112,8 @@ summing_plan plan_for(const device& gpu, index_strategy strategy) {
 
 template <index_strategy Strategy, bool WrittenOut>
 void launch_sums(stream& lane, const summing_plan& plan, const std::uint64_t* elements,
-                 std::uint64_t* sums) {
-  launch(lane, plan.shape, sum_visited<Strategy, WrittenOut>{elements, plan.count, sums});
+                 std::span<std::uint64_t> sums) {
+  launch(lane, plan.shape, sum_visited<Strategy, WrittenOut>{elements, plan.count, sums.data()});
 }
 
 template <std::size_t... Id>
@@ -166,7 +166,7 @@ loop_rates measure_strategy(const device& gpu, index_strategy strategy, seconds 
     // Both write the same buffer, so that its place in memory favours neither.
     loops.push_back({bytes, [&, launch_once](stream& lane, std::uint32_t rounds) {
                        while (rounds-- > 0) {
-                         launch_once(lane, plan, elements.data(), sums.data());
+                         launch_once(lane, plan, elements.data(), sums.view());
                        }
                      }});
     stream lane{gpu};

@@ -110,13 +110,14 @@ std::string diagnose(const index_trial& trial, const visit_log& log) {
   std::uint64_t recorded = 0;
   for (std::uint64_t offset = 0; offset < trial.window.size; ++offset) {
     const std::int64_t element = trial.window.first + static_cast<std::int64_t>(offset);
-    const visitors wanted = expected.visitors_of(static_cast<std::uint64_t>(element));
+    const auto unsigned_element = static_cast<std::uint64_t>(element);  // huge below 0
+    const visitors wanted = expected.visitors_of(unsigned_element);
     const element_visits right = expected.visits_by(wanted);
     const element_visits& got = log.window.at(offset);
     if (got.count != right.count) {
       return fmt::format("{}element {} has {} visits, wanted {}",
-                         static_cast<std::uint64_t>(element) < trial.elements ? "" : "guard ",
-                         element, got.count, right.count);
+                         unsigned_element < trial.elements ? "" : "guard ", element, got.count,
+                         right.count);
     }
     if (got.marks != right.marks) {
       return fmt::format("element {} has the wrong visitor; wanted thread {} of block {}", element,

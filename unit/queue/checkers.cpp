@@ -76,8 +76,9 @@ bool check_group(verdict& found, const pool_trial& trial, const pool_log& log, s
   const borrowing& got = log.borrowings[index];
   // Sampling may yield any subset that holds the lane. Trying may be refused.
   const bool is_subset = has_lane(got.group, own.lane) && (got.group & ~wanted) == 0;
-  if (got.group != wanted && !(trial.groups == grouping::sampled && is_subset) &&
-      !(trial.calls == pool_calls::trying && got.group == 0)) {
+  const bool is_legal = got.group == wanted || (trial.groups == grouping::sampled && is_subset) ||
+                        (trial.calls == pool_calls::trying && got.group == 0);
+  if (!is_legal) {
     note(found, defect::missing_call, "thread {} borrowed with lanes {:#x} in round {}, not {:#x}",
          rank, got.group, round, wanted);
     return false;

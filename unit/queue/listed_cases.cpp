@@ -1,6 +1,7 @@
 // rocSHMEM's dequeue_enqueue and active_logical_lane_ids cases, under their names there.
 #include "queue/checkers.hpp"
 
+#include <crosswave/checker.hpp>
 #include <crosswave/matchers.hpp>
 #include <crosswave/sizes.hpp>
 #include <crosswave/testing.hpp>
@@ -93,6 +94,7 @@ CROSSWAVE_ROUND_TRIPS("qsize_ge_threads", 64, 320, 512)
 CROSSWAVE_ROUND_TRIPS("qsize_ge_threads", 64, 576, 1024)
 
 TEST_CASE("wave queue twins - a queue that does nothing", "[queue][mutant]") {
+  const testing::scoped_checking unchecked{false};  // the judge must catch it, not the race checker
   const device gpu = testing::require_device();
   for (pool_trial trial : {listed_trial(gpu, 2, 32, one_for_each_wave),
                            listed_trial(gpu, 16, 96, 8), listed_trial(gpu, 4, 8, 16)}) {

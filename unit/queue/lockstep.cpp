@@ -1,6 +1,7 @@
 // The emulator's two lane policies, at both widths.
 #include "queue/checkers.hpp"
 
+#include <crosswave/checker.hpp>
 #include <crosswave/emulator.hpp>
 #include <crosswave/testing.hpp>
 
@@ -43,6 +44,7 @@ TEST_CASE("wave queue lanes - filling a slot after the wait hangs only in lockst
   const emulator::configuration setup = each_machine();
   CAPTURE(setup.wave_width, setup.lanes);
   const emulator::scoped_machine emulated{setup};
+  const testing::scoped_checking unchecked{false};  // the lane policy alone must show it
   relay_trial trial = crowded;
   trial.flaw = queue_flaw::waits_then_acts;
   const auto run = [&] { return judge(trial, run_relay<int>(testing::require_device(), trial)); };

@@ -1,6 +1,7 @@
 // The queue as a pool, under contention.
 #include "queue/checkers.hpp"
 
+#include <crosswave/checker.hpp>
 #include <crosswave/testing.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -85,6 +86,7 @@ TEST_CASE("wave queue pool across two devices", "[queue][multigpu]") {
 }
 
 TEST_CASE("wave queue twins - a token with two holders", "[queue][mutant]") {
+  const testing::scoped_checking unchecked{false};  // the judge must catch it, not the race checker
   const verdict found = try_pool({.shape = {.grid = {4}, .block = {128}},
                                   .capacity = 1,
                                   .rounds = 4,
@@ -96,6 +98,7 @@ TEST_CASE("wave queue twins - a token with two holders", "[queue][mutant]") {
 
 TEST_CASE("wave queue twins - lost, doubled and invented tokens, and physical lane ids",
           "[queue][mutant]") {
+  const testing::scoped_checking unchecked{false};  // the judge must catch it, not the race checker
   for (const auto& [flaw, wanted] : {std::pair{queue_flaw::loses_token, defect::lost_token},
                                      {queue_flaw::doubles_token, defect::doubled_token},
                                      {queue_flaw::invents_token, defect::invented_token},

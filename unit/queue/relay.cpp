@@ -1,6 +1,7 @@
 // The queue between producers and consumers, one token for each lane.
 #include "queue/checkers.hpp"
 
+#include <crosswave/checker.hpp>
 #include <crosswave/start_gate.hpp>
 #include <crosswave/testing.hpp>
 
@@ -54,6 +55,7 @@ TEST_CASE("wave queue relay with the host", "[queue]") {
 
 TEST_CASE("wave queue twins - messages that are reordered, doubled or never sent",
           "[queue][mutant]") {
+  const testing::scoped_checking unchecked{false};  // the judge must catch it, not the race checker
   const device gpu = testing::require_device();
   // Under this seed, thread 0 and thread 1 both send in the first round.
   relay_trial trial{.blocks = 1, .threads = 32, .capacity = 5, .rounds = 8};

@@ -12,7 +12,12 @@
 namespace crosswave::unit {
 namespace {
 
-// By turns it mostly fills and mostly drains. A call that would wait becomes its try_ variant.
+// The waiting call, if it would not wait and is wanted; else the try_ variant.
+queue_call call_for(queue_call waiting, queue_call trying, bool would_succeed, bool wants_waiting) {
+  return would_succeed && wants_waiting ? waiting : trying;
+}
+
+// It mostly fills until an enqueue is refused, then mostly drains until a dequeue is, and so on.
 script_trial seeded_script(const device& gpu, std::uint32_t capacity) {
   constexpr std::uint32_t threads = 77;
   const unsigned width = gpu.attributes().wave_width;
@@ -20,32 +25,28 @@ script_trial seeded_script(const device& gpu, std::uint32_t capacity) {
   script_trial trial{.threads = threads, .capacity = capacity};
   std::uint32_t held = 0;
   std::uint32_t next_token = 0;
-  // Each time that a call is refused at one end, the script turns towards the other.
   for (unsigned turns = 0; turns < 4 || trial.steps.size() < 100;) {
     const auto wave = static_cast<std::uint32_t>(random.below(threads / width + 1));
     const lane_mask group =
         seeded_lanes(random(), 0, 0, first_lanes(std::min(width, threads - wave * width)));
     const auto lanes = static_cast<std::uint32_t>(std::popcount(group));
-    const bool tries = random.below(2) == 0;
+    const bool waits = random.below(2) == 0;
     const bool filling = turns % 2 == 0;
     const std::uint64_t choice = random.below(8);
-    if (choice == 0) {
-      trial.steps.push_back(
-          {tries || held == 0 ? queue_call::try_borrow : queue_call::borrow, wave, group});
-    } else if (filling != (choice == 1)) {
-      const bool fits = lanes <= capacity - held;
-      trial.steps.push_back({tries || !fits ? queue_call::try_enqueue : queue_call::enqueue, wave,
-                             group, next_token});
+    script_step step{call_for(queue_call::borrow, queue_call::try_borrow, held > 0, waits), wave,
+                     group, next_token};
+    if (choice != 0 && filling != (choice == 1)) {
+      step.call =
+          call_for(queue_call::enqueue, queue_call::try_enqueue, lanes <= capacity - held, waits);
       next_token += lanes;
-      turns += filling && held == capacity && !fits ? 1 : 0;
+      turns += filling && held == capacity && lanes > 0 ? 1 : 0;
       held = std::min(capacity, held + lanes);
-    } else {
-      const bool suffices = lanes <= held;
-      trial.steps.push_back(
-          {tries || !suffices ? queue_call::try_dequeue : queue_call::dequeue, wave, group});
-      turns += !filling && held == 0 && !suffices ? 1 : 0;
+    } else if (choice != 0) {
+      step.call = call_for(queue_call::dequeue, queue_call::try_dequeue, lanes <= held, waits);
+      turns += !filling && held == 0 && lanes > 0 ? 1 : 0;
       held -= std::min(held, lanes);
     }
+    trial.steps.push_back(step);
   }
   return trial;
 }

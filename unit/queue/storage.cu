@@ -14,6 +14,15 @@ namespace {
 
 using testing::check_throws;
 
+struct dequeue_once {
+  wave_queue<int> queue;
+  queue_status* status;
+
+  CROSSWAVE_DEVICE void operator()(thread /*self*/) const {
+    store(*status, queue.dequeue(own_lane()).status);
+  }
+};
+
 template <class Token>
 void check_filling(std::uint32_t blocks, std::uint32_t threads) {
   const device gpu = testing::require_device();
@@ -50,6 +59,18 @@ TEST_CASE("wave queue storage - a capacity out of range is refused", "[queue]") 
     check_throws(failure::misuse, "must be from 1 to 67108864",
                  [&] { const queue_storage<int, buffer> storage{gpu, capacity}; });
   }
+}
+
+TEST_CASE("wave queue storage - a wait in a broken queue ends early", "[queue]") {
+  const device gpu = testing::require_device();
+  const queue_storage<int, buffer> storage{gpu, 2};
+  const buffer<queue_status> statuses{gpu, 2};
+  stream lane{gpu};
+  launch(lane, {}, dequeue_once{storage.queue(seconds{0.001}), statuses.data()});
+  // Its own timeout is longer than the stream's.
+  launch(lane, {}, dequeue_once{storage.queue(seconds{12}), statuses.data() + 1});
+  lane.finish(seconds{10});
+  CHECK(statuses.read() == std::vector(2, queue_status::timed_out));
 }
 
 TEST_CASE("wave queue storage - a broken or inconsistent queue is reported until it is reset",
