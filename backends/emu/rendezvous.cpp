@@ -101,6 +101,7 @@ void try_to_meet(const block& home, wave& team, const thread_state& member) {
     check_meeting(team, awaited, member.doing);
   }
   team.meeting &= ~awaited;
+  team.spinning &= ~awaited;  // until they poll again, so that a sample finds them together
   for_each_lane(team, awaited, [&](worker& lane) {
     thread_state& waiter = lane.thread;
     waiter.answer = votes;
