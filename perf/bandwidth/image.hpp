@@ -40,7 +40,11 @@ struct mismatch {
   std::uint64_t actual = 0;
 };
 
-// On the host's own CPUs.
+// Writes the bytes back and drops them from every CPU cache. A GPU must snoop each line that a CPU
+// holds, which can halve the rate at which it writes to the host.
+void evict_from_cpu_caches(const std::byte* start, std::size_t bytes);
+
+// On the host's own CPUs. Neither leaves the buffer in their caches.
 void paint_on_host(std::byte* buffer, const image& wanted, paint part);
 mismatch check_on_host(const std::byte* buffer, const image& wanted);
 

@@ -15,6 +15,7 @@ namespace {
 
 // One huge page, so that no two threads wait for the same page fault.
 constexpr std::uint64_t piece_bytes = 2 * mebibyte;
+constexpr std::uint64_t step_bytes = 256 * kibibyte;
 
 // Beyond this many, memory is the limit.
 constexpr std::uint64_t most_threads = 32;
@@ -28,13 +29,21 @@ std::uint64_t usable_cpus() {
 
 // Calls visit(start of a slot, from, to) for pieces that cover bytes `first` on of every slot.
 template <class Visit>
-void share_pieces(const image& wanted, std::uint64_t first, const Visit& visit) {
+void share_pieces(const std::byte* buffer, const image& wanted, std::uint64_t first,
+                  const Visit& visit) {
   const std::uint64_t per_slot = divide_rounding_up(wanted.stride - first, piece_bytes);
   std::atomic<std::uint64_t> next{0};
   const auto work = [&] {
     for (std::uint64_t piece = next++; piece < per_slot * wanted.slots; piece = next++) {
       const std::uint64_t from = first + piece % per_slot * piece_bytes;
-      visit(wanted.start_of(piece / per_slot), from, std::min(from + piece_bytes, wanted.stride));
+      const std::uint64_t to = std::min(from + piece_bytes, wanted.stride);
+      const std::uint64_t start = wanted.start_of(piece / per_slot);
+      // In steps that are still in the nearest cache when they are evicted.
+      for (std::uint64_t at = from; at < to; at += step_bytes) {
+        const std::uint64_t end = std::min(at + step_bytes, to);
+        visit(start, at, end);
+        evict_from_cpu_caches(buffer + start + at, end - at);
+      }
     }
   };
   const std::uint64_t threads =
@@ -57,9 +66,25 @@ bool holds(const std::uint64_t* words, std::uint64_t count, pattern data) {
 
 }  // namespace
 
+void evict_from_cpu_caches([[maybe_unused]] const std::byte* start,
+                           [[maybe_unused]] std::size_t bytes) {
+  [[maybe_unused]] constexpr std::size_t line_bytes = 64;
+#ifdef __x86_64__
+  for (std::size_t at = 0; at < bytes; at += line_bytes) {
+    asm volatile("clflushopt (%0)" : : "r"(start + at) : "memory");
+  }
+  asm volatile("sfence" : : : "memory");
+#elif defined(__aarch64__)
+  for (std::size_t at = 0; at < bytes; at += line_bytes) {
+    asm volatile("dc civac, %0" : : "r"(start + at) : "memory");
+  }
+  asm volatile("dsb sy" : : : "memory");
+#endif
+}
+
 void paint_on_host(std::byte* buffer, const image& wanted, paint part) {
   const std::uint64_t first = part == paint::guards ? wanted.bytes / word_bytes * word_bytes : 0;
-  share_pieces(wanted, first,
+  share_pieces(buffer, wanted, first,
                [buffer, wanted](std::uint64_t start, std::uint64_t from, std::uint64_t to) {
                  const image own = wanted;  // which the stores below cannot alias
                  for (std::uint64_t at = from; at < to; at += word_bytes) {
@@ -71,7 +96,7 @@ void paint_on_host(std::byte* buffer, const image& wanted, paint part) {
 mismatch check_on_host(const std::byte* buffer, const image& wanted) {
   mismatch all;
   std::mutex adding;
-  share_pieces(wanted, 0, [&](std::uint64_t start, std::uint64_t from, std::uint64_t to) {
+  share_pieces(buffer, wanted, 0, [&](std::uint64_t start, std::uint64_t from, std::uint64_t to) {
     const auto* const slot = reinterpret_cast<const std::uint64_t*>(buffer + start);
     const std::uint64_t data_end = std::clamp(wanted.bytes / word_bytes * word_bytes, from, to);
     const bool data_right = holds(slot + from / word_bytes, (data_end - from) / word_bytes,

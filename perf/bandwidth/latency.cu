@@ -78,6 +78,7 @@ class chase {
                                       place_name(loads_.source)};
     }
     if (on_host) {
+      evict_from_cpu_caches(std::as_bytes(nodes_->on_host()).data(), path_.bytes);
       notes_["host_memory"] = "pinned by the runtime, " +
                               (node ? "NUMA node " + std::to_string(*node) : "placement unknown");
     }

@@ -56,13 +56,27 @@ struct scale {
   std::uint64_t chain_bytes;
 };
 
-inline constexpr scale hardware_scale{
-    512 * mebibyte, seconds{0.002}, 8 * mebibyte, 4 * kibibyte,    512,
-    256 * mebibyte, gibibyte,       4 * gibibyte, seconds{200e-6}, 2 * mebibyte};
+inline constexpr scale hardware_scale{.default_bytes = 512 * mebibyte,
+                                      .sample_time = seconds{0.002},
+                                      .padding_bytes = 8 * mebibyte,
+                                      .guard_bytes = 4 * kibibyte,
+                                      .windows = 512,
+                                      .host_slot_bytes = 128 * mebibyte,
+                                      .peer_slot_bytes = gibibyte,
+                                      .local_slot_bytes = 4 * gibibyte,
+                                      .host_reaction = seconds{200e-6},
+                                      .chain_bytes = 2 * mebibyte};
 
-inline constexpr scale emulator_scale{
-    64 * kibibyte,  seconds{0},     4 * kibibyte,   256,        16,
-    128 * kibibyte, 128 * kibibyte, 128 * kibibyte, seconds{0}, 16 * kibibyte};
+inline constexpr scale emulator_scale{.default_bytes = 64 * kibibyte,
+                                      .sample_time = seconds{0},
+                                      .padding_bytes = 4 * kibibyte,
+                                      .guard_bytes = 256,
+                                      .windows = 16,
+                                      .host_slot_bytes = 128 * kibibyte,
+                                      .peer_slot_bytes = 128 * kibibyte,
+                                      .local_slot_bytes = 128 * kibibyte,
+                                      .host_reaction = seconds{0},
+                                      .chain_bytes = 16 * kibibyte};
 
 inline const scale& backend_scale() {
   return backend::build().simulated ? emulator_scale : hardware_scale;

@@ -76,6 +76,10 @@ cell scorer::score(const planned_cell& wanted, const case_plan& planned,
   }
   scored.value = value_of(scored);
   scored.figures["spread"] = spread(scored.samples);
+  // A cache, or a virtual machine that describes its links wrongly.
+  if (scored.figures.contains("ceiling") && *scored.value > scored.figures["ceiling"]) {
+    scored.figures.erase("ceiling");
+  }
   if (wanted.reverse && parts[*wanted.reverse].outcome == status::passed) {
     scored.figures["reverse"] = value_of(parts[*wanted.reverse]);
     scored.figures["total"] = *scored.value + scored.figures["reverse"];
