@@ -8,7 +8,8 @@ mark_as_advanced(CROSSWAVE_SYSTEM_ROOT)
 # The backends whose vendor has a GPU in this machine. The PCI bus shows one even without a driver.
 function(crosswave_find_gpus result)
   set(found "")
-  if(EXISTS "${CROSSWAVE_SYSTEM_ROOT}/dev/nvidiactl")
+  if(EXISTS "${CROSSWAVE_SYSTEM_ROOT}/dev/nvidiactl"
+     OR EXISTS "${CROSSWAVE_SYSTEM_ROOT}/usr/lib/wsl/lib/libcuda.so.1")
     list(APPEND found cuda)
   endif()
   if(EXISTS "${CROSSWAVE_SYSTEM_ROOT}/dev/kfd")

@@ -137,10 +137,12 @@ backend::shared_memory vendor::allocate_on_fabric(int device, std::size_t bytes)
                    CU_MEM_ALLOC_GRANULARITY_RECOMMENDED);
   if (can_multicast) {  // so that it can become a replica
     const CUmulticastObjectProp group = multicast_properties(bytes, 2);
-    std::size_t for_multicast = 0;
-    CROSSWAVE_DRIVER(cuMulticastGetGranularity, &for_multicast, &group,
-                     CU_MULTICAST_GRANULARITY_MINIMUM);
-    granularity = std::max(granularity, for_multicast);
+    std::size_t least = 0;
+    std::size_t fastest = 0;
+    CROSSWAVE_DRIVER(cuMulticastGetGranularity, &least, &group, CU_MULTICAST_GRANULARITY_MINIMUM);
+    CROSSWAVE_DRIVER(cuMulticastGetGranularity, &fastest, &group,
+                     CU_MULTICAST_GRANULARITY_RECOMMENDED);
+    granularity = std::max(granularity, bytes >= fastest ? fastest : least);
   }
   const std::size_t rounded = (bytes + granularity - 1) / granularity * granularity;
   handle created{};
@@ -206,8 +208,10 @@ void multicast_group::bind(const shared_memory& replica, unsigned /*member*/) {
   CROSSWAVE_DRIVER(cuMulticastBindAddr, object, std::size_t{0},
                    reinterpret_cast<CUdeviceptr>(replica.address.get()), bytes, 0ULL);
   state_->binding = {replica.address.get(), [=, keep = replica.address](void*) {
-                       CROSSWAVE_TRY_DRIVER(cuMulticastUnbind, object, device, std::size_t{0},
-                                            bytes);
+                       if (!vendor::has_stuck_work()) {
+                         CROSSWAVE_TRY_DRIVER(cuMulticastUnbind, object, device, std::size_t{0},
+                                              bytes);
+                       }
                      }};
 }
 

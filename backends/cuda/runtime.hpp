@@ -20,7 +20,7 @@ inline constexpr auto peer_native_atomics = cudaDevP2PAttrNativeAtomicSupported;
 inline constexpr auto multiprocessor_count = cudaDevAttrMultiProcessorCount;
 
 inline constexpr const char* queue_count_variable = "CUDA_DEVICE_MAX_CONNECTIONS";
-inline constexpr int default_queue_count = 8;
+inline constexpr int least_queue_count = 8;  // the default
 
 // The functions by which an MPI library says that it takes device memory.
 inline constexpr std::array mpi_queries{"MPIX_Query_cuda_support"};
@@ -39,6 +39,8 @@ inline bool means_no_usable_code(cudaError_t code) {
   return code == cudaErrorNoKernelImageForDevice || code == cudaErrorInvalidDeviceFunction ||
          code == cudaErrorUnsupportedPtxVersion;
 }
+
+inline constexpr bool polling_leaves_an_error = false;
 
 inline bool means_device_taken(cudaError_t code) { return code == cudaErrorDevicesUnavailable; }
 

@@ -35,7 +35,7 @@ struct nvml_field {
   unsigned long long value;
 };
 
-constexpr unsigned link_speed_field = 90;  // megabytes a second, the same for every active link
+constexpr unsigned link_speed_field = 90;  // raw megabytes a second of each active link
 constexpr int remote_is_switch = 2;
 constexpr unsigned most_links = 64;
 

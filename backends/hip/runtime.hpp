@@ -20,7 +20,8 @@ inline constexpr auto peer_native_atomics = hipDevP2PAttrNativeAtomicSupported;
 inline constexpr auto multiprocessor_count = hipDeviceAttributeMultiprocessorCount;
 
 inline constexpr const char* queue_count_variable = "GPU_MAX_HW_QUEUES";
-inline constexpr int default_queue_count = 4;
+// The default of 4 would make a GPU take its seven peers in two turns.
+inline constexpr int least_queue_count = 12;
 
 // The functions by which an MPI library says that it takes device memory: Open MPI's and MPICH's.
 inline constexpr std::array mpi_queries{"MPIX_Query_rocm_support", "MPIX_Query_hip_support"};
@@ -39,8 +40,12 @@ inline hipError_t free_pinned(void* address) { return hipHostFree(address); }
 
 inline bool means_no_usable_code(hipError_t code) {
   return code == hipErrorNoBinaryForGpu || code == hipErrorInvalidDeviceFunction ||
-         code == hipErrorSharedObjectInitFailed;
+         code == hipErrorSharedObjectInitFailed || code == hipErrorInvalidKernelFile ||
+         code == hipErrorInvalidImage;
 }
+
+// ROCm 6 records even "not ready" as the last error.
+inline constexpr bool polling_leaves_an_error = true;
 
 inline bool means_device_taken(hipError_t code) { return code == hipErrorContextAlreadyInUse; }
 
