@@ -13,15 +13,14 @@
 namespace crosswave {
 namespace {
 
-// One UUID a line: the visible devices that `gpu` can reach, itself included.
-std::string reachable_from(const device& gpu) {
-  std::string uuids;
+// A line for each visible device: its UUID, after a minus sign if `gpu` cannot reach it.
+std::string peers_of(const device& gpu) {
+  std::string lines;
   for (int other = 0; other < backend::device_count(); ++other) {
-    if (backend::link(gpu.ordinal(), other).access) {
-      uuids += backend::attributes(other).uuid + '\n';
-    }
+    lines += fmt::format("{}{}\n", backend::link(gpu.ordinal(), other).access ? "" : "-",
+                         backend::attributes(other).uuid);
   }
-  return uuids;
+  return lines;
 }
 
 bool can_import(const device& gpu, const backend::memory_token& token) {
@@ -65,7 +64,7 @@ void cluster::meet_other_ranks() {
   const ranks::group all;
   const device& gpu = local_.front();
   const auto records = all.gather("listing devices", [&] { return to_json({description_}); });
-  const auto reachable = all.gather("listing peers", [&] { return reachable_from(gpu); });
+  const auto peers = all.gather("listing peers", [&] { return peers_of(gpu); });
   const auto no_fabric =
       all.gather("asking for fabric memory", [&] { return backend::why_no_fabric(gpu.ordinal()); });
   const auto no_multicast =
@@ -77,7 +76,7 @@ void cluster::meet_other_ranks() {
   for (std::size_t rank = 0; rank < records.size(); ++rank) {
     description_.devices.push_back(report_from_json(records[rank]).environment.devices.at(0));
     members_.push_back(
-        {no_fabric[rank], no_multicast[rank], 0, settings::split(reachable[rank], '\n')});
+        {no_fabric[rank], no_multicast[rank], 0, settings::split(peers[rank], '\n')});
     uuids.insert(description_.devices.back().uuid);
   }
   description_.aliased = uuids.size() < records.size();
@@ -137,12 +136,15 @@ const device* cluster::local(int number) const {
 
 int cluster::rank_of(int number) { return ranks::count() == 1 ? 0 : number; }
 
-bool cluster::reaches(int from, int to) const {
-  if (ranks::count() == 1) {
-    return link_between(*local(from), *local(to)).access;
-  }
-  const std::vector<std::string>& uuids = member_at(from).reachable;
-  return std::count(uuids.begin(), uuids.end(), settings::normalized(record(to).uuid)) > 0;
+bool cluster::lists(int from, std::string_view sign, int to) const {
+  const std::vector<std::string>& lines = member_at(from).peers;
+  return std::count(lines.begin(), lines.end(),
+                    std::string{sign} + settings::normalized(record(to).uuid)) > 0;
+}
+
+bool cluster::refuses(int from, int to) const {
+  return ranks::count() == 1 ? !link_between(*local(from), *local(to)).access
+                             : lists(from, "-", to);
 }
 
 route cluster::route_between(int first, int second) const {
@@ -150,11 +152,16 @@ route cluster::route_between(int first, int second) const {
     return route::direct;
   }
   if (record(first).host == record(second).host) {
-    const bool peers = reaches(first, second) && reaches(second, first);
-    if (ranks::count() == 1) {
-      return peers ? route::direct : route::none;
+    if (refuses(first, second) || refuses(second, first)) {
+      return ranks::count() == 1 ? route::none : route::messages;
     }
-    return peers ? route::same_host : route::messages;
+    if (ranks::count() == 1) {
+      return route::direct;
+    }
+    // Inter-process handles need each rank to see the other's GPU; fabric memory does not.
+    if (lists(first, "", second) && lists(second, "", first)) {
+      return route::same_host;
+    }
   }
   const bool both_can = member_at(first).no_fabric.empty() && member_at(second).no_fabric.empty();
   return both_can && member_at(first).fabric == member_at(second).fabric ? route::fabric
@@ -168,6 +175,12 @@ std::string cluster::place_text(int number) const {
 
 std::string cluster::why_unmapped(int first, int second) const {
   const bool one_host = record(first).host == record(second).host;
+  if (one_host && !refuses(first, second) && !refuses(second, first)) {
+    return fmt::format(
+        "{} and {} cannot see each other's GPU; let every rank see all GPUs of its host (Slurm: "
+        "--gpu-bind=none)",
+        place_text(first), place_text(second));
+  }
   for (const int number : {first, second}) {
     if (!one_host && !member_at(number).no_fabric.empty()) {
       return fmt::format("{}: {}", place_text(number), member_at(number).no_fabric);

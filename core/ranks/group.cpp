@@ -138,6 +138,9 @@ void group::merge_bytes(std::string_view phase, std::span<std::byte> bytes,
                         const std::function<void()>& work) const {
   if (members_.size() == 1) {
     work();
+    if (count() > 1) {
+      wait_for({}, phase, [] { return true; });  // answers those who wait for this rank
+    }
     return;
   }
   auto* const letters = reinterpret_cast<char*>(bytes.data());

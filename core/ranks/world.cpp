@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
@@ -102,6 +103,16 @@ void announce_stall(int rank, std::string_view phase) {
   }
 }
 
+// Any other status, such as that of a skip, counts only above success.
+int severity(int exit_code) {
+  constexpr std::array failures{exit_status::not_run, exit_status::bad_usage, exit_status::fault};
+  const auto* const found = std::find(failures.begin(), failures.end(), exit_code);
+  if (found == failures.end()) {
+    return exit_code == exit_status::success ? 0 : 1;
+  }
+  return 2 + static_cast<int>(found - failures.begin());
+}
+
 // The launcher kills every rank when one ends, so the others leave the reporting rank time.
 [[noreturn]] void end_after_stall() {
   std::cerr << fmt::format("crosswave: rank {} stops, because {}\n", own(), state().stalled->text);
@@ -146,7 +157,7 @@ int finish(int exit_code) {
   try {
     for (const std::string& code :
          group{}.gather("ending", [&] { return std::to_string(exit_code); })) {
-      worst = worst == exit_status::fault || code == "0" ? worst : std::stoi(code);
+      worst = severity(std::stoi(code)) > severity(worst) ? std::stoi(code) : worst;
     }
     const std::vector<int> nobody;
     wait_for(nobody, "ending", [&, leave = clock::now() + seconds{1}] {

@@ -13,14 +13,17 @@ namespace crosswave::bandwidth {
 
 std::vector<std::uint64_t> parse_sweep(std::string_view text) {
   const std::vector<std::string> ends = settings::split(text, ':');
-  if (ends.size() != 2 || parse_size("--sweep", ends[0]) > parse_size("--sweep", ends[1])) {
+  // A bare number could mean bytes, or MiB as for -b.
+  constexpr std::uint64_t unit_required = 0;
+  const std::uint64_t first = parse_size("--sweep", ends.front(), unit_required);
+  const std::uint64_t last = parse_size("--sweep", ends.back(), unit_required);
+  if (ends.size() != 2 || first > last) {
     throw error{
         failure::bad_input,
         fmt::format("--sweep: '{}' is not a smaller and a larger size, such as 4K:1G", text)};
   }
-  const std::uint64_t last = parse_size("--sweep", ends[1]);
   std::vector<std::uint64_t> sizes;
-  for (std::uint64_t bytes = parse_size("--sweep", ends[0]); bytes < last; bytes *= 2) {
+  for (std::uint64_t bytes = first; bytes < last; bytes *= 2) {
     sizes.push_back(bytes);
   }
   sizes.push_back(last);

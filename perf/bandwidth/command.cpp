@@ -1,6 +1,7 @@
 // `crosswave bandwidth`.
 #include "bandwidth/arguments.hpp"
 #include "bandwidth/text.hpp"
+#include "cli/required_tags.hpp"
 
 #include <crosswave/ranks.hpp>
 
@@ -11,6 +12,7 @@ namespace crosswave::bandwidth {
 namespace {
 
 arguments typed;
+cli::required_tags required;
 
 cli::command_output listing() {
   cli::command_output listed{.contents = {describe_environment()}, .text = "", .is_listing = true};
@@ -77,12 +79,15 @@ cli::command_output run_bandwidth(const cli::common_options& common) {
         ranks::broken() ? result{std::string{row->name}, status::not_run, "a rank had stalled"}
                         : measuring.run(*row));
   }
+  required.enforce(contents.results);
   return {contents, cli::heading_text(contents.environment) + results_text(contents.results)};
 }
 
 const cli::command bandwidth_command{"bandwidth", "Bandwidth and latency, with verified data",
-                                     run_bandwidth,
-                                     [](CLI::App& parser) { add_flags(parser, typed); }};
+                                     run_bandwidth, [](CLI::App& parser) {
+                                       add_flags(parser, typed);
+                                       required.add_flag(parser);
+                                     }};
 
 }  // namespace
 }  // namespace crosswave::bandwidth

@@ -37,7 +37,6 @@ image leg::timed(std::uint32_t copies) const {
 }
 
 image leg::padding() const {
-  const std::uint64_t padding_bytes = backend_scale().padding_bytes;
   return {timed(slots).start_of(slots), padding_bytes, stride_for(padding_bytes), 1, current.data};
 }
 
@@ -52,12 +51,14 @@ copy_job leg::job(const image& part, const std::byte* source_start,
           current.data.from(part.offset)};
 }
 
-leg_set::leg_set(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes)
+leg_set::leg_set(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes,
+                 std::uint64_t padding_bytes)
     : shop_{shop}, team_{ranks_in(wanted)} {
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     const transfer& what = wanted.transfers[i];
     legs_.push_back({.what = what,
                      .bytes = sizes[i],
+                     .padding_bytes = padding_bytes,
                      .outcome = {.bytes = sizes[i], .outcome = status::passed}});
     by_messages_ = by_messages_ ||
                    (what.source != host && what.destination != host &&
@@ -88,7 +89,7 @@ leg_set::leg_set(workshop& shop, const traffic& wanted, const std::vector<std::u
     }
   });
   if (legs_.front().what.by == engine::multicast) {
-    connect_multicast();
+    connect_multicast(offered);
   }
 }
 
@@ -196,7 +197,7 @@ void leg_set::connect(leg& part, const tokens& offered) {
 }
 
 // Every rank holds one replica of each sender's group.
-void leg_set::connect_multicast() {
+void leg_set::connect_multicast(std::span<const tokens> offered) {
   std::vector<leg*> own;
   for (leg& part : legs_) {
     if (part.destination != nullptr) {
@@ -207,10 +208,16 @@ void leg_set::connect_multicast() {
   const int self = own.front()->what.destination;
   std::optional<backend::multicast_group> created;
   const auto names = team_.merge<backend::memory_token>(
-      phase("creating multicast"), own.size(), [&](auto offered) {
+      phase("creating multicast"), own.size(), [&](auto created_names) {
         for (std::size_t i = 0; i < own.size(); ++i) {
           if (own[i]->what.initiator == self) {
-            offered[i] = created.emplace(own[i]->destination->shared().token, members).token();
+            // Ranks keep larger buffers from earlier cells, and every replica must cover the group.
+            const auto replicas = offered.subspan(i * members, members);
+            const auto smallest = std::min_element(
+                replicas.begin(), replicas.end(), [](const tokens& left, const tokens& right) {
+                  return left.destination.bytes < right.destination.bytes;
+                });
+            created_names[i] = created.emplace(smallest->destination, members).token();
           }
         }
       });

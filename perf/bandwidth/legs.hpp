@@ -20,6 +20,7 @@ std::vector<int> ranks_in(const traffic& wanted);
 struct leg {
   transfer what;
   std::uint64_t bytes = 0;
+  std::uint64_t padding_bytes = 0;
   std::uint32_t slots = 1;
 
   // Null where another rank owns it, or the engine has none.
@@ -46,7 +47,8 @@ struct leg {
 class leg_set {
  public:
   // `sizes` holds the bytes of one copy of each transfer.
-  leg_set(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes);
+  leg_set(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes,
+          std::uint64_t padding_bytes);
   leg_set(const leg_set&) = delete;
   leg_set& operator=(const leg_set&) = delete;
   ~leg_set() = default;
@@ -82,7 +84,7 @@ class leg_set {
   [[nodiscard]] bool shares_source(std::size_t index) const;
   void lease_regions(std::span<tokens> offered);
   void connect(leg& part, const tokens& offered);
-  void connect_multicast();
+  void connect_multicast(std::span<const tokens> offered);
 
   workshop& shop_;
   ranks::group team_;

@@ -1,7 +1,5 @@
 #include "bandwidth/links.hpp"
 
-#include "bandwidth/plan.hpp"
-
 #include <crosswave/placement.hpp>
 
 namespace crosswave::bandwidth {
@@ -20,18 +18,51 @@ link_description link_catalogue::between(int first, int second) {
   if (first == host || second == host) {
     return to_host(first == host ? second : first);
   }
-  const device* const from = devices_.local(first);
-  const device* const to = devices_.local(second);
   if (first == second) {
-    return {"device memory", from != nullptr ? from->attributes().memory_bytes_per_second : 0};
+    const device* const gpu = devices_.local(first);
+    return {"device memory", gpu != nullptr ? gpu->attributes().memory_bytes_per_second : 0};
   }
   if (devices_.same_gpu(first, second)) {
     return {"aliased"};
   }
-  if (from == nullptr || to == nullptr) {
-    return {};
+  const std::optional<int> from = visible_ordinal(first);
+  const std::optional<int> to = visible_ordinal(second);
+  return from && to ? backend::describe_peer_link(*from, *to) : link_description{};
+}
+
+// Another rank's GPU may be visible to this one too.
+std::optional<int> link_catalogue::visible_ordinal(int gpu) const {
+  if (const device* const own = devices_.local(gpu)) {
+    return own->ordinal();
   }
-  return backend::describe_peer_link(from->ordinal(), to->ordinal());
+  for (int ordinal = 0; ordinal < backend::device_count(); ++ordinal) {
+    if (backend::attributes(ordinal).uuid == devices_.record(gpu).uuid) {
+      return ordinal;
+    }
+  }
+  return std::nullopt;
+}
+
+void link_catalogue::annotate(const transfer& what, cell& measured) {
+  const bool between_ranks = what.source != host && what.destination != host &&
+                             cluster::rank_of(what.source) != cluster::rank_of(what.destination);
+  if (between_ranks && what.by != engine::multicast) {
+    const bool fabric = devices_.route_between(what.source, what.destination) == route::fabric;
+    if (!measured.notes.try_emplace("path", fabric ? "fabric memory" : "inter-process memory")
+             .second) {
+      return;  // MPI chose the link
+    }
+  }
+  const link_description link = between(what.source, what.destination);
+  if (!link.kind.empty()) {
+    measured.notes["link"] = link.kind;
+  }
+  // A local copy's bytes are counted once, but pass the memory's pins twice.
+  const bool passes_twice = what.source == what.destination && what.by != engine::read_kernel &&
+                            what.by != engine::write_kernel;
+  if (link.bytes_per_second > 0 && what.by != engine::chase && what.by != engine::bulk_chase) {
+    measured.figures["ceiling"] = link.bytes_per_second / (passes_twice ? 2e9 : 1e9);
+  }
 }
 
 }  // namespace crosswave::bandwidth

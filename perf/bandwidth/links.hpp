@@ -1,5 +1,7 @@
 #pragma once
 
+#include "bandwidth/plan.hpp"
+
 #include <crosswave/backend/topology.hpp>
 #include <crosswave/cluster.hpp>
 
@@ -14,8 +16,12 @@ class link_catalogue {
 
   link_description between(int first, int second);
 
+  // Adds the link, its ceiling and the path between processes to a transfer's cell.
+  void annotate(const transfer& what, cell& measured);
+
  private:
   const link_description& to_host(int gpu);
+  [[nodiscard]] std::optional<int> visible_ordinal(int gpu) const;
 
   const cluster& devices_;
   std::map<int, link_description> host_links_;

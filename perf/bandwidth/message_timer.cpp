@@ -40,6 +40,18 @@ class pipeline {
     }
   }
 
+  pipeline(const pipeline&) = delete;
+  pipeline& operator=(const pipeline&) = delete;
+
+  // MPI may still touch the memory of an unfinished message, so that is never freed.
+  ~pipeline() {
+    if (!done()) {
+      static auto* const in_use = new std::list<std::optional<allocation>>;
+      in_use->push_back(staging_ ? staging_
+                                 : (sends_ ? part_.source : part_.destination)->storage());
+    }
+  }
+
   [[nodiscard]] int peer() const {
     return cluster::rank_of(sends_ ? part_.what.destination : part_.what.source);
   }
@@ -133,7 +145,6 @@ void drive(const workshop& shop, const leg_set& set, pipelines& ends) {
   });
 }
 
-// No padding can keep messages busy, so every leg is charged the time until the last one ends.
 burst run_burst(const workshop& shop, leg_set& set, pipelines& ends, std::uint32_t copies) {
   for (pipeline& end : ends) {
     end.begin(copies);
@@ -150,7 +161,7 @@ burst run_burst(const workshop& shop, leg_set& set, pipelines& ends, std::uint32
           }
         }
       });
-  return {std::vector(took.size(), *std::max_element(took.begin(), took.end()))};
+  return {took};
 }
 
 }  // namespace
@@ -173,10 +184,14 @@ burst_timer message_timer(workshop& shop, leg_set& set) {
     }
   });
   return {[&shop, &set, ends](std::uint32_t copies) { return run_burst(shop, set, *ends, copies); },
-          [staged] {
-            return std::map<std::string, std::string>{
+          [staged, several_legs = set.legs().size() > 1] {
+            std::map<std::string, std::string> notes{
                 {"path", staged ? "MPI, staged through pinned memory" : "MPI, GPU-aware"},
                 {"timing", "by the receiver's clock"}};
+            if (several_legs) {
+              notes["overlap"] = "not proven: the messages only start together";
+            }
+            return notes;
           }};
 }
 

@@ -87,16 +87,21 @@ class planner {
     return plan_.traffics.size() - 1;
   }
 
+  std::vector<std::size_t> add_one_way(const transfer& forward) {
+    std::vector indices{add_traffic(alone(forward))};
+    if (row_.engine == engine::split_kernel) {  // it is paced by both one-way rates
+      indices.push_back(add_traffic(alone(reverse_of(forward))));
+    }
+    return indices;
+  }
+
   // A cell for each of `measured`, which run at once.
   void add_cells(const std::vector<transfer>& measured) {
     traffic all{measured};
     if (row_.two_way()) {
       for (const transfer& forward : measured) {
         all.transfers.push_back(reverse_of(forward));
-        add_traffic(alone(forward));
-        if (row_.engine == engine::split_kernel) {  // it is paced by both one-way rates
-          add_traffic(alone(reverse_of(forward)));
-        }
+        add_one_way(forward);
       }
     }
     const std::size_t index = add_traffic(std::move(all));
@@ -109,7 +114,7 @@ class planner {
       planned_cell cell{own.source, own.destination, own.initiator, "", index, position_of(own)};
       if (row_.two_way()) {
         cell.reverse = position_of(reverse_of(own));
-        cell.one_way = add_traffic(alone(own));
+        cell.one_way = add_one_way(own);
       }
       plan_.cells.push_back(std::move(cell));
     }
@@ -178,7 +183,11 @@ class planner {
     if (all.transfers.empty()) {
       plan_.cells.push_back({whole.source, whole.destination, whole.initiator, reason});
     } else {
-      add_sum({whole.source, whole.destination, whole.initiator}, std::move(all));
+      add_sum({.source = whole.source,
+               .destination = whole.destination,
+               .initiator = whole.initiator,
+               .left_out = reason},
+              std::move(all));
     }
   }
 

@@ -61,7 +61,9 @@ struct planned_cell {
   std::size_t traffic = 0;
   std::optional<std::size_t> own{};      // without it, the cell is the whole traffic's rate
   std::optional<std::size_t> reverse{};  // in a two-way case, the opposite transfer
-  std::optional<std::size_t> one_way{};  // in a two-way case, the traffic of `own` alone
+  std::vector<std::size_t>
+      one_way{};           // the traffic of `own` alone, then of `reverse` if that is needed
+  std::string left_out{};  // why a total lacks some peer
 };
 
 struct case_plan {

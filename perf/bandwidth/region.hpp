@@ -37,6 +37,7 @@ class region {
   // As this process's devices see it.
   [[nodiscard]] std::byte* data() const { return data_; }
   [[nodiscard]] std::uint64_t size() const { return bytes_; }
+  [[nodiscard]] const std::optional<allocation>& storage() const { return allocation_; }
   [[nodiscard]] const backend::shared_memory& shared() const { return shared_; }
 
   // For host memory: what was really given, such as "registered, 100% huge pages, node 0".

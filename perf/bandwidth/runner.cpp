@@ -1,6 +1,7 @@
 #include "bandwidth/runner.hpp"
 
 #include "bandwidth/legs.hpp"
+#include "bandwidth/links.hpp"
 #include "bandwidth/scoring.hpp"
 
 #include <crosswave/backend/settings.hpp>
@@ -69,7 +70,8 @@ class runner::state {
                   options_.how.pairs_together && row.shape == shape::pair && ranks::count() > 1);
     const std::vector<std::uint64_t> sizes =
         row.latency() ? std::vector{backend_scale().chain_bytes} : options_.sizes;
-    const scorer scoring{row, devices_, links_, options_.how.use_mean};
+    const scorer scoring{row, devices_, options_.how.use_mean};
+    ++runs_;
     std::size_t rounds_done = 0;
     for (const std::uint64_t bytes : sizes) {
       std::vector<const measurement*> found(planned.traffics.size());
@@ -82,10 +84,9 @@ class runner::state {
       for (const planned_cell& wanted : planned.cells) {
         outcome.cells.push_back(scoring.score(wanted, planned, found, bytes));
         if (wanted.skip_reason.empty()) {
-          const std::string_view origin =
-              measured_.at({bytes, planned.traffics[wanted.traffic]}).first_case;
-          if (origin != row.name) {
-            outcome.cells.back().notes["reused_from"] = origin;
+          const known_measurement& origin = measured_.at({bytes, planned.traffics[wanted.traffic]});
+          if (origin.run != runs_) {
+            outcome.cells.back().notes["reused_from"] = origin.first_case;
           }
         }
       }
@@ -97,6 +98,7 @@ class runner::state {
 
  private:
   struct known_measurement {
+    std::size_t run;
     std::string_view first_case;
     measurement cells;
   };
@@ -179,8 +181,13 @@ class runner::state {
       if (const std::string reason = why_unmeasurable(wanted, bytes); !reason.empty()) {
         return all_with(wanted, status::skipped, reason);
       }
-      return row.latency() ? measure_latency(shop_, wanted.transfers.front())
-                           : measure_bandwidth(shop_, wanted, sizes_for(wanted, bytes));
+      measurement cells = row.latency()
+                              ? measure_latency(shop_, wanted.transfers.front())
+                              : measure_bandwidth(shop_, wanted, sizes_for(wanted, bytes));
+      for (std::size_t i = 0; i < wanted.transfers.size(); ++i) {
+        links_.annotate(wanted.transfers[i], cells[i]);
+      }
+      return cells;
     } catch (const error& problem) {
       return all_with(wanted, status_of(problem.kind()), problem.what());
     }
@@ -195,15 +202,23 @@ class runner::state {
     for (const std::size_t index : round) {
       const traffic& wanted = planned.traffics[index];
       const auto [known, is_new] =
-          measured_.try_emplace({bytes, wanted}, known_measurement{row.name, {}});
+          measured_.try_emplace({bytes, wanted}, known_measurement{runs_, row.name, {}});
       found[index] = &known->second.cells;
       if (!is_new) {
         continue;
       }
+      if (ranks::broken()) {
+        known->second.cells =
+            all_with(wanted, status::not_run, "not reached, because a rank had stalled");
+        continue;
+      }
       fresh[index] = &known->second.cells;
       const std::vector<int> members = ranks_in(wanted);
-      if (std::count(members.begin(), members.end(), ranks::own()) > 0 && !ranks::broken()) {
+      if (std::count(members.begin(), members.end(), ranks::own()) > 0) {
         known->second.cells = measure(row, wanted, bytes);
+        if (known->second.cells.front().outcome == status::timed_out) {
+          shop_.note_timeout();
+        }
         if (ranks::count() > 1 &&
             ranks::own() == cluster::rank_of(wanted.transfers.front().initiator)) {
           led.results.push_back({.name = std::to_string(index), .cells = known->second.cells});
@@ -217,9 +232,6 @@ class runner::state {
 
   static void share_outcomes(const bandwidth_case& row, const case_plan& planned, const report& led,
                              const std::map<std::size_t, measurement*>& fresh) {
-    const bool reached =
-        !ranks::broken() || std::any_of(fresh.begin(), fresh.end(),
-                                        [](const auto& entry) { return !entry.second->empty(); });
     try {
       const auto offer = [&] { return led.results.empty() ? std::string{} : to_json(led); };
       for (const std::string& text :
@@ -231,9 +243,10 @@ class runner::state {
       }
     } catch (const error& problem) {
       for (const auto& [index, cells] : fresh) {
-        *cells =
-            all_with(planned.traffics[index], reached ? status_of(problem.kind()) : status::not_run,
-                     (reached ? "" : "not reached: ") + std::string{problem.what()});
+        if (std::none_of(cells->begin(), cells->end(),
+                         [](const cell& each) { return each.outcome == status::wrong; })) {
+          *cells = all_with(planned.traffics[index], status_of(problem.kind()), problem.what());
+        }
       }
     }
   }
@@ -242,6 +255,7 @@ class runner::state {
   run_options options_;
   workshop shop_;
   link_catalogue links_;
+  std::size_t runs_ = 0;
   std::vector<std::pair<int, int>> sampled_pairs_;
   std::map<std::pair<std::uint64_t, traffic>, known_measurement> measured_;
 };

@@ -10,6 +10,8 @@ namespace {
 
 constexpr unsigned most_attempts = 6;
 
+constexpr const char* no_overlap = "the machine did not run these transfers at the same time";
+
 bool is_steady(std::span<const double> samples) {
   const auto latest = samples.last(least_samples);
   const auto [least, most] = std::minmax_element(latest.begin(), latest.end());
@@ -18,32 +20,22 @@ bool is_steady(std::span<const double> samples) {
 
 class sampler {
  public:
-  sampler(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes)
+  sampler(workshop& shop, const traffic& wanted, const std::vector<std::uint64_t>& sizes,
+          std::uint64_t padding_bytes)
       : shop_{shop},
         as_one_{wanted.timed_as_one},
-        set_{shop, wanted, sizes},
+        set_{shop, wanted, sizes, padding_bytes},
         timer_{set_.by_messages() ? message_timer(shop, set_) : stream_timer(shop, set_, as_one_)} {
   }
 
   measurement run() && {
-    const method& how = shop_.how();
-    copies_ = how.copies.value_or(1);
-    bool overlapped = true;
-    while (overlapped && !enough() && !all_wrong()) {
-      overlapped = take_sample();
+    try {
+      sample_and_verify();
+    } catch (const error& problem) {
+      fail_remaining(status_of(problem.kind()), problem.what());
     }
-    if (how.verify) {
-      set_.verify_sources();
-    }
-    set_.let_go();
-
     measurement cells;
     for (leg& part : set_.legs()) {
-      annotate(part);
-      if (!overlapped && part.outcome.outcome == status::passed) {
-        part.outcome.outcome = status::skipped;
-        part.outcome.reason = "the machine did not run these transfers at the same time";
-      }
       cells.push_back(std::move(part.outcome));
     }
     if (as_one_) {
@@ -53,6 +45,35 @@ class sampler {
   }
 
  private:
+  void sample_and_verify() {
+    copies_ = shop_.how().copies.value_or(1);
+    bool overlapped = true;
+    while (overlapped && !enough() && !all_wrong()) {
+      overlapped = take_sample();
+    }
+    if (shop_.how().verify) {
+      set_.verify_sources();
+    }
+    set_.let_go();
+    if (!overlapped) {
+      fail_remaining(status::not_run, no_overlap);
+      return;
+    }
+    for (leg& part : set_.legs()) {
+      annotate(part);
+    }
+  }
+
+  // Wrong data that has been found stays found.
+  void fail_remaining(status outcome, const std::string& reason) {
+    for (leg& part : set_.legs()) {
+      if (part.outcome.outcome != status::wrong) {
+        part.outcome.outcome = outcome;
+        part.outcome.reason = reason;
+      }
+    }
+  }
+
   // Verified even when it must be taken again: a retry never clears wrong data.
   std::optional<burst> valid_burst(std::uint32_t copies) {
     for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
@@ -175,7 +196,17 @@ class sampler {
 
 measurement measure_bandwidth(workshop& shop, const traffic& wanted,
                               const std::vector<std::uint64_t>& sizes) {
-  return sampler{shop, wanted, sizes}.run();
+  const std::uint64_t padding_bytes = backend_scale().padding_bytes;
+  measurement cells = sampler{shop, wanted, sizes, padding_bytes}.run();
+  // Only so many copies can be queued, so outlasting a very slow link takes larger ones.
+  if (std::all_of(cells.begin(), cells.end(),
+                  [](const cell& each) { return each.reason == no_overlap; })) {
+    const std::uint64_t largest = *std::max_element(sizes.begin(), sizes.end());
+    cells =
+        sampler{shop, wanted, sizes, std::max(round_up(largest, padding_bytes), 32 * padding_bytes)}
+            .run();
+  }
+  return cells;
 }
 
 }  // namespace crosswave::bandwidth

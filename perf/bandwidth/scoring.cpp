@@ -59,14 +59,26 @@ cell scorer::score(const planned_cell& wanted, const case_plan& planned,
   if (wanted.reverse && row.with_host() && is_worse(parts[*wanted.reverse], parts[decisive])) {
     decisive = *wanted.reverse;
   }
-  const cell* const one_way = wanted.one_way ? &found[*wanted.one_way]->front() : nullptr;
-  const bool one_way_decides =
-      one_way != nullptr && is_fault(one_way->outcome) && is_worse(*one_way, parts[decisive]);
-  cell scored = placed(one_way_decides ? *one_way : parts[decisive]);
-  describe_link(wanted, scored);
+  cell scored = placed(parts[decisive]);
+  const traffic* troubled = &all;
+  for (const std::size_t index : wanted.one_way) {
+    if (const cell& alone = found[index]->front();
+        is_fault(alone.outcome) && is_worse(alone, scored)) {
+      scored = placed(alone);
+      troubled = &planned.traffics[index];
+      decisive = 0;
+    }
+  }
+  if (!wanted.own) {
+    scored.notes.erase("link");
+    scored.figures.erase("ceiling");
+  }
+  if (!wanted.left_out.empty()) {
+    scored.notes["left_out"] = wanted.left_out;
+  }
   if (scored.outcome != status::passed) {
     scored.samples.clear();
-    describe_trouble(all.transfers[one_way_decides ? *wanted.own : decisive], scored);
+    describe_trouble(*troubled, decisive, scored);
     return scored;
   }
 
@@ -84,35 +96,28 @@ cell scorer::score(const planned_cell& wanted, const case_plan& planned,
     scored.figures["reverse"] = value_of(parts[*wanted.reverse]);
     scored.figures["total"] = *scored.value + scored.figures["reverse"];
   }
-  if (one_way != nullptr && one_way->outcome == status::passed) {
-    scored.figures["one_way"] = value_of(*one_way);
+  if (!wanted.one_way.empty() && found[wanted.one_way[0]]->front().outcome == status::passed) {
+    scored.figures["one_way"] = value_of(found[wanted.one_way[0]]->front());
   }
   return scored;
 }
 
-void scorer::describe_link(const planned_cell& wanted, cell& scored) const {
-  if (wanted.source == several || wanted.destination == several) {
+void scorer::describe_trouble(const traffic& all, std::size_t decisive, cell& scored) const {
+  if (!is_fault(scored.outcome)) {
     return;
   }
-  const link_description link = links.between(wanted.source, wanted.destination);
-  if (!link.kind.empty()) {
-    scored.notes["link"] = link.kind;
-  }
-  // A local copy's bytes are counted once, but pass the memory's pins twice.
-  const bool passes_twice = row.shape == shape::local && row.engine != engine::read_kernel &&
-                            row.engine != engine::write_kernel;
-  if (link.bytes_per_second > 0 && !row.latency()) {
-    scored.figures["ceiling"] = link.bytes_per_second / (passes_twice ? 2e9 : 1e9);
-  }
-  if (row.needs_peers() &&
-      cluster::rank_of(wanted.source) != cluster::rank_of(wanted.destination)) {
-    const bool fabric = devices.route_between(wanted.source, wanted.destination) == route::fabric;
-    scored.notes.try_emplace("path", fabric ? "fabric memory" : "inter-process memory");
-  }
-}
-
-void scorer::describe_trouble(const transfer& culprit, cell& scored) const {
-  if (!is_fault(scored.outcome)) {
+  const std::string command =
+      fmt::format("crosswave bandwidth -t {}{}", row.name,
+                  row.latency() ? "" : fmt::format(" -b {}B", scored.bytes));
+  const transfer& culprit = all.transfers[decisive];
+  // Only wrong data points at one transfer; a hang or an error stops them all.
+  const bool one_link =
+      std::all_of(all.transfers.begin(), all.transfers.end(), [&](const transfer& other) {
+        return std::minmax(other.source, other.destination) ==
+               std::minmax(culprit.source, culprit.destination);
+      });
+  if (!one_link && !scored.notes.contains("wrong_path")) {
+    scored.notes["rerun"] = command;
     return;
   }
   // Aliased devices share their UUID, and ranks keep their numbers from run to run.
@@ -128,8 +133,7 @@ void scorer::describe_trouble(const transfer& culprit, cell& scored) const {
     }
   }
   scored.notes["addresses"] = addresses;
-  scored.notes["rerun"] = fmt::format("crosswave bandwidth -t {} --pair{}{}", row.name, names,
-                                      row.latency() ? "" : fmt::format(" -b {}B", scored.bytes));
+  scored.notes["rerun"] = command + " --pair" + names;
 }
 
 }  // namespace crosswave::bandwidth

@@ -1,7 +1,6 @@
 // Turns measurements into the cells that a case reports.
 #pragma once
 
-#include "bandwidth/links.hpp"
 #include "bandwidth/measure.hpp"
 
 namespace crosswave::bandwidth {
@@ -9,7 +8,7 @@ namespace crosswave::bandwidth {
 struct scorer {
   const bandwidth_case& row;
   const cluster& devices;
-  link_catalogue& links;
+
   bool use_mean;
 
   // `found` holds the measurement of each of the plan's traffics.
@@ -19,8 +18,7 @@ struct scorer {
   [[nodiscard]] double value_of(const cell& measured) const;
 
  private:
-  void describe_link(const planned_cell& wanted, cell& scored) const;
-  void describe_trouble(const transfer& culprit, cell& scored) const;
+  void describe_trouble(const traffic& all, std::size_t decisive, cell& scored) const;
 };
 
 }  // namespace crosswave::bandwidth

@@ -141,10 +141,22 @@ std::uint64_t packets_in(const image& wanted, std::uint64_t first = 0) {
   return (wanted.stride - first) / sizeof(packet) * wanted.slots;
 }
 
+// Buffers wait by the default timeout, so a dead device must show before any is made.
+device after_it_answers(const device& gpu, seconds timeout) {
+  stream queue{gpu};
+  event answer{gpu};
+  queue.record(answer);
+  queue.finish(timeout);
+  return gpu;
+}
+
 }  // namespace
 
 station::station(const device& gpu, seconds timeout)
-    : timeout_{timeout}, counted_{gpu, 1}, published_{gpu, 1, memory::pinned}, queue_{gpu} {
+    : timeout_{timeout},
+      counted_{after_it_answers(gpu, timeout), 1},
+      published_{gpu, 1, memory::pinned},
+      queue_{gpu} {
   probe(gpu);
   preload_engines(gpu);
 }

@@ -145,13 +145,14 @@ std::string sweep_text(const result& measured) {
 
 // Each note once, however many cells carry it.
 std::string notes_text(const result& measured, bool sweep) {
-  const std::array<std::pair<const char*, const char*>, 8> shown{{{"link", "link: "},
+  const std::array<std::pair<const char*, const char*>, 9> shown{{{"link", "link: "},
                                                                   {"path", "path: "},
                                                                   {"host_memory", "host memory: "},
                                                                   {"overlap", "overlap: "},
                                                                   {"timing", "timing: "},
                                                                   {sweep ? "" : "cache", ""},
                                                                   {"data", "DATA: "},
+                                                                  {"left_out", "peers left out: "},
                                                                   {"reused_from", "reused from "}}};
   std::vector<std::string> parts;
   for (const auto& [key, label] : shown) {
@@ -188,9 +189,11 @@ std::string troubles_text(const result& measured) {
 std::string trouble_text(const cell& bad) {
   std::string text = fmt::format("  {} ({}, {}): {}\n", name_of(bad.outcome), path_of(bad),
                                  size_text(bad.bytes), bad.reason);
+  if (bad.notes.contains("addresses")) {
+    text += fmt::format("    {}\n", bad.notes.at("addresses"));
+  }
   if (bad.notes.contains("rerun")) {
-    text +=
-        fmt::format("    {}\n    rerun: {}\n", bad.notes.at("addresses"), bad.notes.at("rerun"));
+    text += fmt::format("    rerun: {}\n", bad.notes.at("rerun"));
   }
   return text;
 }
@@ -216,7 +219,12 @@ std::string result_text(const result& measured, bool with_samples) {
                           fmt::join(each.samples, " "));
     }
   }
-  return text + notes_text(measured, sweep) + troubles_text(measured);
+  const bool explained =
+      measured.reason.empty() ||
+      std::any_of(measured.cells.begin(), measured.cells.end(),
+                  [&](const cell& each) { return each.reason == measured.reason; });
+  return text + notes_text(measured, sweep) + troubles_text(measured) +
+         (explained ? "" : "  " + measured.reason + '\n');
 }
 
 }  // namespace crosswave::bandwidth

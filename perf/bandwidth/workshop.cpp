@@ -108,21 +108,26 @@ std::vector<region*> workshop::lease(std::span<const region_request> requests) {
   const std::set<region_key> wanted{keys.begin(), keys.end()};
   // A device keeps one buffer of each kind. Keeping all would need memory for every pair.
   for (const region_key& key : std::exchange(surplus_, {})) {
-    if (!wanted.contains(key)) {
+    if (!wanted.contains(key) && !any_stuck_) {
       regions_.erase(key);
     }
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (const auto known = regions_.find(keys[i]);
         known != regions_.end() && known->second.size() < requests[i].bytes) {
-      regions_.erase(known);
+      auto too_small = regions_.extract(known);
+      if (any_stuck_) {
+        kept_.push_back(std::move(too_small));
+      }
     }
     if (!requests[i].on_host && std::get<unsigned>(keys[i]) > 0) {
       surplus_.push_back(keys[i]);
     }
   }
   if (!shortage(requests, keys).empty()) {
-    regions_.clear();
+    if (!any_stuck_) {
+      regions_.clear();
+    }
     if (const std::string problem = shortage(requests, keys); !problem.empty()) {
       throw error{failure::out_of_memory, problem};
     }

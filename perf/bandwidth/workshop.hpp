@@ -42,6 +42,9 @@ class workshop {
   // failure::out_of_memory, with the bytes needed and free, before it allocates anything.
   std::vector<region*> lease(std::span<const region_request> requests);
 
+  // Memory cannot be freed once a device has timed out, so from then on every buffer is kept.
+  void note_timeout() { any_stuck_ = true; }
+
   // Null where no gate can work; why_ungated() then gives the cause.
   start_gate* gate();
   [[nodiscard]] const std::string& why_ungated() const { return why_ungated_; }
@@ -67,6 +70,8 @@ class workshop {
   std::set<int> never_answered_;
   std::map<region_key, region> regions_;
   std::vector<region_key> surplus_;
+  std::vector<decltype(regions_)::node_type> kept_;
+  bool any_stuck_ = false;
   std::string why_ungated_;
   std::optional<start_gate> gate_;
 };

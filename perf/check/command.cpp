@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 
 #include "bandwidth/arguments.hpp"
+#include "cli/required_tags.hpp"
 
 #include <crosswave/result_file.hpp>
 #include <crosswave/text_table.hpp>
@@ -13,22 +14,54 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
 namespace crosswave::check {
 namespace {
 
+// The child's exit status and its results must tell the same story.
+std::vector<result> results_of_suites(const std::filesystem::path& file, int ending) {
+  const auto trouble = [](status outcome, const std::string& reason) {
+    return result{"crosswave-tests", outcome, reason};
+  };
+  if (!WIFEXITED(ending)) {
+    return {trouble(status::wrong, fmt::format("the suites died of signal {}", WTERMSIG(ending)))};
+  }
+  std::vector<result> found;
+  try {
+    found = read_report(file).results;
+  } catch (const error& problem) {
+    return {
+        trouble(status::not_run, fmt::format("the suites left no results: {}", problem.what()))};
+  }
+  if (found.empty() || WEXITSTATUS(ending) != exit_status_of(found)) {
+    found.push_back(
+        trouble(status::not_run, fmt::format("the suites exited with status {} after {} cases",
+                                             WEXITSTATUS(ending), found.size())));
+  }
+  return found;
+}
+
 // The suites are in crosswave-tests, which stands beside this program.
 std::vector<result> run_suites(seconds timeout) {
+  std::string folder = std::filesystem::temp_directory_path() / "crosswave-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) {
+    throw error{failure::setup, fmt::format("cannot create {}: {}", folder, std::strerror(errno))};
+  }
+  const std::shared_ptr<void> remover{nullptr, [&](void* /*nothing*/) {
+                                        std::error_code ignored;
+                                        std::filesystem::remove_all(folder, ignored);
+                                      }};
+  const std::string file = folder + "/suites.json";
   std::string program =
       std::filesystem::canonical("/proc/self/exe").replace_filename("crosswave-tests");
   std::string filter = "~[bandwidth]~[latency]~[perf]~[full]~[multinode]~[emu]~[core]";
   std::string quiet = "--out=/dev/null";
-  const std::filesystem::path file =
-      std::filesystem::temp_directory_path() / fmt::format("crosswave-{}.json", getpid());
-  std::string results = "--results=" + file.string();
+  std::string results = "--results=" + file;
   const std::array arguments{program.data(), filter.data(), quiet.data(), results.data(),
                              static_cast<char*>(nullptr)};
   pid_t child = 0;
@@ -46,13 +79,7 @@ std::vector<result> run_suites(seconds timeout) {
     }
     std::this_thread::sleep_for(std::chrono::milliseconds{2});
   }
-  if (!WIFEXITED(ending)) {
-    return {{"crosswave-tests", status::wrong,
-             fmt::format("the suites died of signal {}", WTERMSIG(ending))}};
-  }
-  std::vector<result> found = read_report(file).results;
-  std::filesystem::remove(file);
-  return found;
+  return results_of_suites(file, ending);
 }
 
 std::string summary_text(const report& checked) {
@@ -84,6 +111,8 @@ std::string summary_text(const report& checked) {
   return text;
 }
 
+cli::required_tags required;
+
 cli::command_output run_check(const cli::common_options& common) {
   const cluster devices;
   report checked{devices.description(), run_suites(common.timeout)};
@@ -92,10 +121,12 @@ cli::command_output run_check(const cli::common_options& common) {
   for (const bandwidth::bandwidth_case* row : bandwidth::default_cases()) {
     checked.results.push_back(measuring.run(*row));
   }
+  required.enforce(checked.results);
   return {checked, summary_text(checked)};
 }
 
-const cli::command check_command{"check", "One verdict for the machine", run_check};
+const cli::command check_command{"check", "One verdict for the machine", run_check,
+                                 [](CLI::App& parser) { required.add_flag(parser); }};
 
 }  // namespace
 }  // namespace crosswave::check

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/required_tags.hpp"
 #include "cli/timeout_flag.hpp"
 
 #include <CLI/CLI.hpp>
@@ -36,6 +37,16 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
+
+// Here, because CLI11 is slow to compile.
+void required_tags::add_flag(CLI::App& parser) {
+  parser
+      .add_option("--require", tags_,
+                  "Fail if a case with this tag, such as multigpu, skips anything")
+      ->type_name("TAG")
+      ->delimiter(',');
+}
+
 }  // namespace crosswave::cli
 
 int main(int argc, char** argv) {

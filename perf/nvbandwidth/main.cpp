@@ -9,6 +9,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <iostream>
 
 namespace crosswave::nvbandwidth {
@@ -77,7 +78,13 @@ void measure(const request& asked, environment& where, std::vector<case_output>&
     asked.print("Running " + each.measured.name + ".\n");
     each.measured = measuring.run(*each.row);
     asked.print(case_text(each, where.devices.size(), asked.wanted));
-    if (each.measured.outcome != status::passed) {
+    // The layout cannot show a reason, a reused figure or a missing peer.
+    const bool needs_words =
+        std::any_of(each.measured.cells.begin(), each.measured.cells.end(), [](const cell& part) {
+          return part.outcome != status::passed || part.notes.contains("reused_from") ||
+                 part.notes.contains("left_out");
+        });
+    if (needs_words || each.measured.outcome != status::passed) {
       warn(bandwidth::result_text(each.measured, false));
     }
   }

@@ -44,6 +44,27 @@ TEST_CASE("crosswave - a run of skips is no success", "[programs][emu]") {
   CHECK((run.status == 3 && run.says("skipped: needs two devices")));
 }
 
+TEST_CASE("crosswave - a required tag turns a skip into a failure", "[programs][emu]") {
+  const std::string command = "CROSSWAVE_EMU_FAULTS=no-peer:0-1 crosswave bandwidth -t 0 ";
+  CHECK(shell(command + "4").status == 0);
+  CHECK(shell(command + "4 --require bandwidth,nonsense").says("no case of this run has that tag"));
+  for (const char* index : {"4", "14"}) {
+    const finished run = shell(command + index + " --require '[MultiGPU]'");
+    CHECK((run.status == 3 && run.says("is required, but: gpu")));
+  }
+}
+
+TEST_CASE("crosswave - check believes only suites that ran", "[programs][mutant][emu]") {
+  const std::string suites =
+      GENERATE("exit 0", "kill -SEGV $$", R"(exec crosswave-tests [none] "$3")",
+               R"(crosswave-tests "an event orders*" "$2" "$3"; exit 1)");
+  const finished run =
+      shell(R"(cp "$PROGRAM_FOLDER/crosswave" . && printf '#!/bin/sh\n%s\n' ')" + suites +
+            "' >crosswave-tests && chmod +x crosswave-tests && CROSSWAVE_EMU_DEVICES=1 ./crosswave "
+            "check");
+  CHECK((run.status != 0 && !run.says("PASSED") && run.says("crosswave-tests: ")));
+}
+
 TEST_CASE("crosswave - the command that a failure prints reruns only that pair",
           "[programs][mutant][emu]") {
   const std::string faulty = "CROSSWAVE_EMU_DEVICES=8 CROSSWAVE_EMU_FAULTS=drop:2-5 ";

@@ -96,6 +96,11 @@ END
   CHECK(run.warns("rank 2 stops, because " + culprit));
 }
 
+TEST_CASE("ranks - a rank that dies ends the others", "[programs][multinode][mutant][emu]") {
+  const std::string long_run = "crosswave bandwidth -t 36 -i 1000 --loopCount 1000 --timeout 2";
+  CHECK(shell("launch 2 " + long_run + " : -n 1 timeout -s KILL 2 " + long_run).status != 0);
+}
+
 TEST_CASE("ranks - trouble on one rank ends all, with its host", "[programs][multinode][emu]") {
   const finished run =
       shell("launch 1 crosswave bandwidth : -n 1 env CROSSWAVE_DEVICES=9 crosswave bandwidth");

@@ -54,15 +54,16 @@ class cluster {
   struct member {
     std::string no_fabric{};
     std::string no_multicast{};
-    int fabric = 0;                        // equal where fabric memory can be shared
-    std::vector<std::string> reachable{};  // UUIDs
+    int fabric = 0;  // equal where fabric memory can be shared
+    std::vector<std::string> peers{};
   };
 
   void take(const machine& selected);
   void meet_other_ranks();
   void find_fabrics();
   [[nodiscard]] const member& member_at(int number) const;
-  [[nodiscard]] bool reaches(int from, int to) const;
+  [[nodiscard]] bool lists(int from, std::string_view sign, int to) const;
+  [[nodiscard]] bool refuses(int from, int to) const;
   [[nodiscard]] std::string place_text(int number) const;
 
   std::vector<device> local_;

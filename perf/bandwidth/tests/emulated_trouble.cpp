@@ -89,6 +89,19 @@ TEST_CASE("trouble - missing peers, memory and answers each get their status", "
   CHECK(cells_with(starved, status::passed).size() == 2);
 }
 
+TEST_CASE("trouble - a total says which peers it leaves out", "[bandwidth][emu]") {
+  const result measured = run_on(with_faults("no-peer:0-1", 4), "one_to_all_write_ce");
+  CHECK(measured.cells.at(0).notes.at("left_out") == "gpu0 and gpu1 have no peer access");
+  CHECK_FALSE(measured.cells.at(2).notes.contains("left_out"));
+}
+
+TEST_CASE("trouble - a hang among many transfers is not pinned on a healthy pair",
+          "[bandwidth][emu]") {
+  const result measured = run_on(with_faults("hang:3", 4), "all_to_host_memcpy_ce");
+  CHECK(contains(measured.reason, "gpu3"));
+  CHECK_FALSE(contains(measured.cells.at(0).notes.at("rerun"), "--pair"));
+}
+
 TEST_CASE("trouble - scarce memory costs slots but never size", "[bandwidth][emu]") {
   const method five_copies{.copies = 5};
   const result measured = run_on({.devices = 1, .memory_bytes = 100 * kibibyte},
@@ -97,10 +110,11 @@ TEST_CASE("trouble - scarce memory costs slots but never size", "[bandwidth][emu
   CHECK(measured.cells.at(0).value.value_or(0) == Catch::Approx(1000));
 }
 
-TEST_CASE("trouble - interference outlasts a link ten times slower", "[bandwidth][emu]") {
+TEST_CASE("trouble - interference outlasts a far slower link", "[bandwidth][emu]") {
+  const std::string share = GENERATE("0.1", "0.005");
   const result measured =
-      run_on(with_faults("slow:1-host:0.1", 3), "all_to_host_bidirectional_memcpy_ce");
-  CHECK(measured.cells.at(1).value.value_or(0) == Catch::Approx(5));
+      run_on(with_faults("slow:1-host:" + share, 3), "all_to_host_bidirectional_memcpy_ce");
+  CHECK(measured.cells.at(1).value.value_or(0) == Catch::Approx(50 * std::stod(share)));
   CHECK(measured.cells.at(0).notes.at("overlap") == "proven");
 }
 
@@ -118,7 +132,7 @@ TEST_CASE("trouble - interference that ends early gives no figure", "[bandwidth]
   };
   const result measured = run_on(with_faults("slow:1-host:0.5", 2), "all_to_host_memcpy_ce",
                                  {.how = {.copies = 1, .enqueue = without_tail}});
-  CHECK(cells_with(measured, status::skipped).size() == 2);
+  CHECK(cells_with(measured, status::not_run).size() == 2);
   CHECK(contains(measured.reason, "at the same time"));
 }
 

@@ -83,7 +83,7 @@ TEST_CASE("planning - a sample of pairs is seeded and holds every rank", "[core]
 TEST_CASE("planning - a sweep doubles and ends at its last size", "[core]") {
   CHECK(parse_sweep(" 4k : 20 KiB") == std::vector<std::uint64_t>{4096, 8192, 16384, 20480});
   CHECK(parse_sweep("4K:20G").back() == 20 * gibibyte);
-  for (const char* text : {"4K", "1G:4K", "0:1K", "1:2:3", ":"}) {
+  for (const char* text : {"4K", "1G:4K", "0:1K", "1:4", "1K:2K:3K", ":"}) {
     testing::check_throws(failure::bad_input, "--sweep", [&] { parse_sweep(text); });
   }
 }

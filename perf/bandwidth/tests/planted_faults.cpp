@@ -138,6 +138,18 @@ TEST_CASE("planted - the last odd bytes left out", "[bandwidth][mutant]") {
   check_caught("device_local_read_sm", broken(short_by_three), "the sum of the words read");
 }
 
+TEST_CASE("planted - wrong data in a run that only paces the split kernel", "[bandwidth][mutant]") {
+  unsigned one_way_runs = 0;
+  const auto second_run_idle = [&](stream& queue, const copy_request& request) {
+    if (request.by != engine::kernel || ++one_way_runs != 2) {
+      enqueue_copies(queue, request);
+    }
+  };
+  run_options options = broken(second_run_idle, small_size, 1);
+  options.how.copies = 1;
+  check_caught("host_to_device_bidirectional_memcpy_sm", options, "gpu0 -> host");
+}
+
 TEST_CASE("planted - a read that reads nothing", "[bandwidth][mutant]") {
   check_caught("device_local_read_sm", broken([](stream&, const copy_request&) {}),
                "the sum of the words read");
