@@ -115,7 +115,7 @@ std::string why_no_fabric(int device) {
 
 std::string why_no_multicast(int device) { return why_no_fabric(device); }
 
-shared_memory allocate_shared(int device, std::size_t bytes, sharing via) {
+shared_memory allocate_shared(int device, std::size_t bytes, sharing via, memory /*kind*/) {
   if (bytes > free_memory(device)) {
     throw error{failure::out_of_memory, "allocate", device, "out of memory"};
   }

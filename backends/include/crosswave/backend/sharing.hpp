@@ -1,6 +1,8 @@
 // Device memory across processes. Whatever these calls return is released with its last copy.
 #pragma once
 
+#include <crosswave/backend/types.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -30,8 +32,10 @@ struct shared_memory {
 std::string why_no_fabric(int device);
 std::string why_no_multicast(int device);
 
-// At least `bytes`, with undefined contents. Keep it until every importer has let go.
-shared_memory allocate_shared(int device, std::size_t bytes, sharing via);
+// At least `bytes`, with undefined contents. Keep it until every importer has let go. Within one
+// host, `kind` may also be memory::device_coherent.
+shared_memory allocate_shared(int device, std::size_t bytes, sharing via,
+                              memory kind = memory::device);
 
 // Maps another process's memory for `device`.
 std::shared_ptr<std::byte> import_shared(int device, const memory_token& token);
