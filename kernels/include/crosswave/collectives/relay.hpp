@@ -116,7 +116,7 @@ CROSSWAVE_DEVICE void fold(const team& pes, const route& way, share mine, reduce
   const pack_cutter cutter{way, mine.size};
   for (std::uint64_t position = std::uint64_t{mine.rank} * pack_bytes; position < cutter.end();
        position += std::uint64_t{mine.size} * pack_bytes) {
-    const std::array part{cutter.at(position)};
+    const std::array<stretch, 1> part{cutter.at(position)};
     pack total{};
     // After the first round, the first operand is the total up to and including PE `first`.
     unsigned first = 0;
@@ -133,7 +133,7 @@ CROSSWAVE_DEVICE void fold(const team& pes, const route& way, share mine, reduce
       total = reduced(op, type, in);
       first += packs_in_flight - 1;
     } while (first + 1 < way.from.count);
-    deliver(pes, way.to, part, std::array{total});
+    deliver(pes, way.to, part, std::array<pack, 1>{total});
   }
 }
 
