@@ -9,81 +9,92 @@
 #include <algorithm>
 
 namespace crosswave {
-namespace {
-
-// The first PE's device, once the list has been found fit.
-const device& first_of_checked(std::span<const device> gpus, std::uint64_t bytes) {
-  if (gpus.empty() || gpus.size() > most_pes) {
-    throw error{failure::bad_input, fmt::format("collectives run on 1 to {} PEs, but there are {}",
-                                                most_pes, gpus.size())};
-  }
-  if (bytes > largest_size) {
-    throw error{failure::out_of_memory, fmt::format("a heap of {} bytes is larger than {}", bytes,
-                                                    size_text(largest_size))};
-  }
-  if (const auto reason = why_not_peers(gpus)) {
-    throw error{failure::misuse, *reason};
-  }
-  return gpus.front();
-}
-
-}  // namespace
 
 std::uint64_t page_rounded(std::uint64_t bytes) {
   return round_up(bytes, static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)));
 }
 
-std::optional<std::string> why_not_peers(std::span<const device> gpus) {
-  for (const device& from : gpus) {
-    for (const device& to : gpus) {
-      if (!link_between(from, to).access) {
-        return fmt::format("{} cannot map the memory of {}", from.id(), to.id());
+symmetric_heap::symmetric_heap(roster pes, std::uint64_t bytes, seconds patience)
+    : pes_{std::move(pes)}, patience_{patience}, reserved_{page_rounded(heap_header_bytes)} {
+  if (!pes_.why_not_peers.empty()) {
+    throw error{failure::misuse, pes_.why_not_peers};
+  }
+  if (bytes > largest_size) {
+    throw error{failure::out_of_memory, fmt::format("a heap of {} bytes is larger than {}", bytes,
+                                                    size_text(largest_size))};
+  }
+  bytes_ = reserved_ + page_rounded(bytes);
+  team everyone{.me = pes_.first_own, .size = pes_.count};
+  const auto tokens = pes_.processes.merge<backend::memory_token>(
+      "allocating the symmetric heap", pes_.count, [&](std::span<backend::memory_token> offered) {
+        everyone.absent = absent_.emplace(pes_.own.front(), pes_.count, memory::pinned).data();
+        for (const device& gpu : pes_.own) {
+          offered[everyone.me] = add_own_pe(gpu, everyone);
+          ++everyone.me;
+        }
+        finish_own();
+        require_side_by_side();
+      });
+  pes_.processes.together("mapping the symmetric heap", [&] {
+    for (unsigned pe = 0; pe < pes_.count; ++pe) {
+      if (everyone.heaps.at(pe) == nullptr) {
+        const auto mapped = backend::import_shared(pes_.own.front().ordinal(), tokens[pe]);
+        mapped_heaps_.push_back(mapped);
+        everyone.heaps.at(pe) = mapped.get();
       }
     }
-    if (!from.attributes().coherent_device_memory) {
-      return fmt::format("{} has no memory that stays coherent while kernels run", from.id());
-    }
+  });
+  for (own_pe& pe : own_) {
+    pe.view.heaps = everyone.heaps;
   }
-  return std::nullopt;
 }
 
-symmetric_heap::symmetric_heap(std::span<const device> gpus, std::uint64_t bytes, seconds patience)
-    : patience_{patience},
-      absent_{first_of_checked(gpus, bytes), gpus.size(), memory::pinned},
-      reserved_{page_rounded(heap_header_bytes)} {
-  const std::uint64_t heap_bytes = reserved_ + page_rounded(bytes);
-  team everyone{.size = static_cast<unsigned>(gpus.size()), .absent = absent_.data()};
-  for (const device& gpu : gpus) {
-    for (const device& peer : gpus) {
+// No process frees its heap while another has it mapped.
+symmetric_heap::~symmetric_heap() {
+  own_.clear();
+  mapped_heaps_.clear();
+  try {
+    pes_.processes.together("releasing the symmetric heap");
+  } catch (const error& problem) {
+    if (!ranks::broken()) {
+      fmt::print(stderr, "crosswave: {}\n", problem.what());
+    }
+  }
+}
+
+// As PE everyone.me, whose heap it enters into the table. The token is for other processes.
+backend::memory_token symmetric_heap::add_own_pe(const device& gpu, team& everyone) {
+  backend::shared_memory heap;
+  if (pes_.via) {
+    heap = backend::allocate_shared(gpu.ordinal(), bytes_, *pes_.via, memory::device_coherent);
+  } else {
+    for (const device& peer : pes_.own) {
       enable_peer(gpu, peer);
     }
-    own_pe& pe = own_.emplace_back(
-        own_pe{allocation{gpu, heap_bytes, memory::device_coherent}, stream{gpu}, {}});
-    pe.queue.fill(pe.memory.data(), std::byte{0}, heap_bytes);
-    everyone.heaps.at(own_.size() - 1) = pe.memory.data();
+    const auto owner = std::make_shared<allocation>(gpu, bytes_, memory::device_coherent);
+    heap.address = {owner, owner->data()};
   }
-  for (own_pe& pe : own_) {
-    everyone.patience = pe.queue.gpu().spin_limit_of(patience);
-    pe.view = everyone;
-    ++everyone.me;
-  }
-  finish();
-  require_side_by_side(gpus);
+  own_heaps_.push_back(heap.address);
+  everyone.heaps.at(everyone.me) = heap.address.get();
+  everyone.patience = gpu.spin_limit_of(patience_);
+  own_.push_back({stream{gpu}, everyone});
+  own_.back().queue.fill(heap.address.get(), std::byte{0}, bytes_);
+  return heap.token;
 }
 
 // Streams promise no concurrency: a runtime maps them onto a few hardware queues, and a debugger
 // runs one kernel at a time. So hold each PE's stream in turn, and see that the next still moves.
-void symmetric_heap::require_side_by_side(std::span<const device> gpus) {
-  if (launches_block(gpus.front())) {
+void symmetric_heap::require_side_by_side() {
+  if (launches_block(pes_.own.front())) {
     throw error{failure::misuse, "the PEs cannot run side by side, because every launch blocks"};
   }
-  start_gate gate{gpus};
+  start_gate gate{pes_.own};
   for (own_pe& pe : own_) {
     event moved{pe.queue.gpu()};
     pe.queue.record(moved);
     if (!backend::poll_until([&] { return moved.has_happened(); }, seconds{2})) {
       gate.open();
-      finish();
+      finish_own();
       throw error{failure::misuse,
                   fmt::format("PE {} cannot run beside the PEs before it: they share a hardware "
                               "queue of its GPU. Put fewer PEs on one GPU",
@@ -94,11 +105,11 @@ void symmetric_heap::require_side_by_side(std::span<const device> gpus) {
     gate.hold(pe.queue);
   }
   gate.open();
-  finish();
+  finish_own();
 }
 
 std::uint64_t symmetric_heap::reserve_bytes(std::uint64_t count, std::uint64_t element_bytes) {
-  const std::uint64_t left = own_.front().memory.size() - reserved_;
+  const std::uint64_t left = bytes_ - reserved_;
   if (count > left / element_bytes) {
     throw error{failure::out_of_memory,
                 fmt::format("the symmetric heap has {} bytes left, too few for {} elements of {}",
@@ -110,16 +121,15 @@ std::uint64_t symmetric_heap::reserve_bytes(std::uint64_t count, std::uint64_t e
 std::uint64_t symmetric_heap::blocks_per_pe(backend::kernel_handle kernel, unsigned block_threads) {
   const std::pair key{kernel.entry, block_threads};
   if (!known_blocks_per_pe_.contains(key)) {
-    std::map<int, std::uint64_t> pes_by_gpu;
-    for (const own_pe& pe : own_) {
-      ++pes_by_gpu[pe.queue.gpu().ordinal()];
-    }
-    std::uint64_t least = ~std::uint64_t{0};
-    for (const auto& [ordinal, pes] : pes_by_gpu) {
-      backend::preload(ordinal, kernel);
-      least = std::min(least, backend::resident_blocks(ordinal, kernel, block_threads) / pes);
-    }
-    known_blocks_per_pe_[key] = least;
+    const auto fitting = pes_.processes.merge<std::uint64_t>(
+        "loading a kernel", pes_.count, [&](std::span<std::uint64_t> found) {
+          for (const own_pe& pe : own_) {
+            const int ordinal = pe.queue.gpu().ordinal();
+            backend::preload(ordinal, kernel);
+            found[pe.view.me] = backend::resident_blocks(ordinal, kernel, block_threads);
+          }
+        });
+    known_blocks_per_pe_[key] = std::ranges::min(fitting) / pes_.most_per_gpu;
   }
   return known_blocks_per_pe_[key];
 }
@@ -140,13 +150,17 @@ void symmetric_heap::require_resident(backend::kernel_handle kernel, launch_shap
 }
 
 void symmetric_heap::finish() {
+  pes_.processes.together("waiting for the PEs", [&] { finish_own(); });
+}
+
+void symmetric_heap::finish_own() {
   const auto is_idle = [](const own_pe& pe) { return pe.queue.is_idle(); };
   // Longer than the kernels wait, so that they get to say for whom.
   backend::poll_until([&] { return std::ranges::all_of(own_, is_idle); },
                       1.5 * patience_ + seconds{1});
   std::vector<std::string> complaints;
-  for (unsigned pe = 0; pe < absent_.size(); ++pe) {
-    if (absent_.on_host()[pe] != 0) {
+  for (unsigned pe = 0; pe < pes_.count; ++pe) {
+    if (absent_->on_host()[pe] != 0) {
       complaints.push_back(
           fmt::format("PE {} did not arrive within {:g} s", pe, patience_.count()));
     }

@@ -1,6 +1,7 @@
 #include "collectives/baselines.hpp"
 #include "collectives/script.hpp"
 
+#include <crosswave/copy.hpp>
 #include <crosswave/symmetric_launch.hpp>
 
 namespace crosswave::collectives {
@@ -41,30 +42,17 @@ class bare_barrier {
   std::uint64_t count_;
 };
 
-struct copy_packs {
-  pack* destination;
-  const pack* source;
-  std::uint64_t count;
-
-  CROSSWAVE_DEVICE void operator()(thread self) const {
-    if (self.rank() < count) {
-      store(destination[self.rank()], load(source[self.rank()]));
-    }
-  }
-};
-
 }  // namespace
 
 stand_in flag_barrier() { return {.in_kernel = launch_on_pes<player<bare_barrier>, script>}; }
 
 stand_in local_copy(const device& gpu) {
-  preload<copy_packs>(gpu);
+  preload<copy_kernel>(gpu);
   return {.on_stream = [](symmetric_heap& heap, const call& request) {
     auto& pe = heap.own().front();
-    const std::uint64_t count = request.block_bytes / pack_bytes;
-    launch(pe.queue, shape_covering(count),
-           copy_packs{pe.view.own(symmetric<pack>{request.destination.offset}),
-                      pe.view.own(symmetric<pack>{request.source.offset}), count});
+    const copy_job job{pe.view.own(request.destination), pe.view.own(request.source),
+                       request.block_bytes};
+    launch(pe.queue, shape_covering(job.packets()), copy_kernel{job});
   }};
 }
 

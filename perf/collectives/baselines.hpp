@@ -8,7 +8,7 @@ namespace crosswave::collectives {
 // For a block-scope barrier: thread n stores to PE n's flag with release, and polls with acquire.
 stand_in flag_barrier();
 
-// For a broadcast on a stream, on a rig of this one device: each thread copies 16 bytes.
+// For a broadcast on a stream, on a rig of this one device: the bandwidth cases' copy kernel.
 stand_in local_copy(const device& gpu);
 
 }  // namespace crosswave::collectives

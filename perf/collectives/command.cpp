@@ -3,6 +3,7 @@
 #include "collectives/sweep.hpp"
 
 #include <crosswave/backend/settings.hpp>
+#include <crosswave/cluster.hpp>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -89,9 +90,11 @@ void add_options(CLI::App& parser) {
 cli::command_output run(const cli::common_options& common) {
   const sweep_options& options = chosen();
   plan_sweep(options, most_pes);  // bad options are refused before the GPU runtime starts
-  const machine selected;
-  const report contents{describe_environment(selected),
-                        run_sweep(selected.devices(), options, common.timeout)};
+  // A rank may be silent for as long as it waits for its kernels.
+  ranks::start(2 * common.timeout + seconds{2});
+  const cluster selected;
+  const report contents{selected.description(),
+                        run_sweep(roster{selected}, options, common.timeout)};
   return {contents,
           fmt::format("{}PEs: {}. Sizes: {} to {}. Latency: the slowest PE's, median of {}.\n{}",
                       cli::heading_text(contents.environment), selected.size(),

@@ -3,6 +3,7 @@
 #include "collectives/test_support.hpp"
 
 #include <crosswave/backend/random.hpp>
+#include <crosswave/cluster.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -39,6 +40,20 @@ TEST_CASE("Collectives - the short check passes", "[collectives][multigpu]") {
   CHECK(checked.reason.empty());
   CHECK(checked.outcome == status::passed);
   CHECK(checked.cells.size() == (2 + 2 * 5) * all_scopes.size());
+}
+
+TEST_CASE("Collectives with ranks as PEs", "[collectives][multinode]") {
+  ranks::start();
+  if (ranks::count() < 2) {
+    SKIP("needs two ranks or more: start it with an MPI launcher");
+  }
+  const result checked = run_check(roster{cluster{testing::require_machine()}}, seconds{10});
+  if (checked.outcome == status::skipped) {
+    SKIP(checked.reason);
+  }
+  INFO(checked.reason);
+  CHECK(checked.outcome == status::passed);
+  CHECK(checked.cells.at(0).labels.at("pes") == std::to_string(ranks::count()));
 }
 
 TEST_CASE("Collectives - nobody leaves a barrier or sync early", "[collectives][multigpu]") {

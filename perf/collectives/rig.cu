@@ -29,6 +29,11 @@ struct queued_between_calls {
   }
 };
 
+struct pe_report {
+  findings found;
+  seconds took;
+};
+
 struct layout {
   script lines{};
   std::uint64_t input_bytes = 0;
@@ -68,10 +73,10 @@ layout layout_of(const trial& wanted, unsigned pes, symmetric<std::byte> arena) 
   return plan;
 }
 
-std::uint64_t room_for(std::span<const trial> trials, std::size_t pes) {
+std::uint64_t room_for(std::span<const trial> trials, unsigned pes) {
   std::uint64_t room = 0;
   for (const trial& wanted : trials) {
-    room = std::max(room, layout_of(wanted, static_cast<unsigned>(pes), {}).total_bytes);
+    room = std::max(room, layout_of(wanted, pes, {}).total_bytes);
   }
   return room;
 }
@@ -106,15 +111,15 @@ std::string problem_in(const findings& found, unsigned pe, const script& lines,
 
 }  // namespace
 
-rig::rig(std::span<const device> gpus, std::span<const trial> trials, seconds patience)
-    : room_{room_for(trials, gpus.size())},
-      heap_{gpus, room_ + sizeof(findings), patience},
+rig::rig(const roster& pes, std::span<const trial> trials, seconds patience)
+    : room_{room_for(trials, pes.count)},
+      heap_{pes, room_ + sizeof(findings), patience},
       arena_{heap_.reserve<std::byte>(room_)},
       findings_{heap_.reserve<findings>(1)},
-      findings_on_host_{gpus.front(), heap_.own().size() * sizeof(findings), memory::pinned},
+      findings_on_host_{pes.own.front(), heap_.own().size() * sizeof(findings), memory::pinned},
       salt_{settings::seed()},
-      gate_{gpus} {
-  for (const device& gpu : gpus) {
+      gate_{pes.own} {
+  for (const device& gpu : pes.own) {
     stopwatches_.push_back({event{gpu}, event{gpu}});
   }
 }
@@ -151,18 +156,23 @@ verdict rig::run(const trial& wanted, const stand_in& instead) {
   // A kernel's own clock leaves the launch out, but an emulated one stands still within a kernel.
   const bool by_events = wanted.scope == caller::stream || backend::build().simulated;
   const std::uint64_t meetings = lines.calls + (wanted.what == collective::sync ? 0 : starts);
+  const auto reports = heap_.pes().processes.merge<pe_report>(
+      "gathering findings", heap_.pe_count(), [&](std::span<pe_report> all) {
+        for (std::size_t i = 0; i < own.size(); ++i) {
+          const findings& found = reinterpret_cast<findings*>(findings_on_host_.host_data())[i];
+          const auto hertz = static_cast<double>(own[i].queue.gpu().attributes().clock_hertz);
+          const seconds by_clock{static_cast<double>(found.ticks) / hertz};
+          all[own[i].view.me] = {found, by_events ? stopwatches_[i].total : by_clock};
+        }
+      });
   verdict outcome;
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    const findings& found = reinterpret_cast<findings*>(findings_on_host_.host_data())[i];
-    const auto hertz = static_cast<double>(own[i].queue.gpu().attributes().clock_hertz);
-    const seconds took =
-        by_events ? stopwatches_[i].total : seconds{static_cast<double>(found.ticks) / hertz};
-    if (took / wanted.calls > outcome.per_call) {
-      outcome.per_call = took / wanted.calls;
-      outcome.slowest_pe = own[i].view.me;
+  for (unsigned pe = 0; pe < reports.size(); ++pe) {
+    if (reports[pe].took / wanted.calls > outcome.per_call) {
+      outcome.per_call = reports[pe].took / wanted.calls;
+      outcome.slowest_pe = pe;
     }
     if (outcome.problem.empty()) {
-      outcome.problem = problem_in(found, own[i].view.me, lines, meetings);
+      outcome.problem = problem_in(reports[pe].found, pe, lines, meetings);
     }
   }
   return outcome;

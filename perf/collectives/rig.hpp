@@ -63,7 +63,7 @@ struct stand_in {
 class rig {
  public:
   // With room for each of `trials`.
-  rig(std::span<const device> gpus, std::span<const trial> trials, seconds patience = seconds{10});
+  rig(const roster& pes, std::span<const trial> trials, seconds patience = seconds{10});
 
   // No two runs have the same inputs. Throws what symmetric_heap::finish() throws.
   verdict run(const trial& wanted, const stand_in& instead = {});

@@ -128,18 +128,14 @@ std::string measure(cell& made, rig& bench, unsigned pes, const trial& work, uns
   return {};
 }
 
-std::optional<result> skip_unless_peers(std::span<const device> gpus) {
-  const auto reason = gpus.size() > most_pes ? std::nullopt : why_not_peers(gpus);
-  if (!reason) {
-    return std::nullopt;
-  }
-  return result{"collectives", status::skipped, *reason, {"collectives"}};
+result skipped_for(const std::string& reason) {
+  return {"collectives", status::skipped, reason, {"collectives"}};
 }
 
 // Beside the block-scope barrier, and beside the largest size on a stream.
-void add_baselines(recorder& record, rig& bench, std::span<const device> gpus,
+void add_baselines(recorder& record, rig& bench, const roster& everyone,
                    std::span<const planned_row> rows, unsigned samples, seconds patience) {
-  const auto pes = static_cast<unsigned>(gpus.size());
+  const unsigned pes = everyone.count;
   trial copying{.what = collective::broadcast, .scope = caller::stream};
   for (const planned_row& row : rows) {
     trial work = row.work;
@@ -149,27 +145,28 @@ void add_baselines(recorder& record, rig& bench, std::span<const device> gpus,
         return measure(made, bench, pes, work, samples, flag_barrier());
       });
     } else if (moves_data(work.what) && work.scope == caller::stream) {
-      copying.count = std::max(copying.count, round_up(work.as_call().bytes(pes), 16) / 4);
+      copying.count =
+          std::max(copying.count, divide_rounding_up(work.as_call().bytes(pes), sizeof(int)));
       copying.warmups = work.warmups;
       copying.calls = work.calls;
     }
   }
-  if (copying.count > 0) {
+  if (copying.count > 0 && everyone.first_own == 0) {
     record.add("local_copy_baseline", cell_for({copying, "int"}, 1), [&](cell& made) {
-      rig alone{gpus.first(1), std::span{&copying, 1}, patience};
-      return measure(made, alone, 1, copying, samples, local_copy(gpus.front()));
+      rig alone{std::vector{everyone.own.front()}, std::span{&copying, 1}, patience};
+      return measure(made, alone, 1, copying, samples, local_copy(everyone.own.front()));
     });
   }
 }
 
 }  // namespace
 
-std::vector<result> run_sweep(std::span<const device> gpus, const sweep_options& options,
+std::vector<result> run_sweep(const roster& everyone, const sweep_options& options,
                               seconds patience) {
-  const auto pes = static_cast<unsigned>(gpus.size());
+  const unsigned pes = everyone.count;
   const std::vector<planned_row> rows = plan_sweep(options, pes);
-  if (const auto skipped = skip_unless_peers(gpus)) {
-    return {*skipped};
+  if (!everyone.why_not_peers.empty()) {
+    return {skipped_for(everyone.why_not_peers)};
   }
   std::vector<trial> trials;
   trials.reserve(rows.size());
@@ -179,23 +176,23 @@ std::vector<result> run_sweep(std::span<const device> gpus, const sweep_options&
       trials.push_back(meeting_check(row.work, pes));
     }
   }
-  rig bench{gpus, trials, patience};
+  rig bench{everyone, trials, patience};
   recorder record;
   for (const planned_row& row : rows) {
     record.add(table_name(row.work.what, row.work.scope), cell_for(row, pes),
                [&](cell& made) { return measure(made, bench, pes, row.work, options.samples); });
   }
-  add_baselines(record, bench, gpus, rows, options.samples, patience);
+  add_baselines(record, bench, everyone, rows, options.samples, patience);
   return std::move(record).concluded();
 }
 
-result run_check(std::span<const device> gpus, seconds patience) {
-  if (const auto skipped = skip_unless_peers(gpus)) {
-    return *skipped;
+result run_check(const roster& everyone, seconds patience) {
+  if (!everyone.why_not_peers.empty()) {
+    return skipped_for(everyone.why_not_peers);
   }
-  const auto pes = static_cast<unsigned>(gpus.size());
+  const unsigned pes = everyone.count;
   const std::vector<trial> trials = plan_check(pes);
-  rig bench{gpus, trials, patience};
+  rig bench{everyone, trials, patience};
   recorder record;
   for (const trial& work : trials) {
     record.add("collectives", cell_for({work, "int"}, pes),

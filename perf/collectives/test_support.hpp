@@ -6,10 +6,10 @@
 
 namespace crosswave::collectives {
 
-inline void check_trials(std::span<const device> gpus, std::span<const trial> trials) {
-  rig bench{gpus, trials};
+inline void check_trials(const roster& pes, std::span<const trial> trials) {
+  rig bench{pes, trials};
   for (const trial& work : trials) {
-    CAPTURE(gpus.size(), name_of(work.what), name_of(work.scope), name_of(work.op), work.count,
+    CAPTURE(pes.count, name_of(work.what), name_of(work.scope), name_of(work.op), work.count,
             work.root, work.source_shift, work.destination_shift);
     const std::string problem = bench.run(work).problem;
     INFO(problem);

@@ -17,8 +17,8 @@ inline std::vector<device> require_pes(std::size_t count) {
   for (std::size_t pe = 0; pe < count; ++pe) {
     pes.push_back(gpus[pe % gpus.size()]);
   }
-  if (const auto reason = why_not_peers(pes)) {
-    SKIP(*reason);
+  if (const std::string reason = roster{pes}.why_not_peers; !reason.empty()) {
+    SKIP(reason);
   }
   return pes;
 }
