@@ -67,7 +67,8 @@ constexpr T combined(T left, T right) {
     return left < right ? right : left;
   } else {
     const bool tied = left.value == right.value;
-    return (tied ? right.location < left.location : left.value < right.value) ? right : left;
+    const bool better = tied ? right.location < left.location : left.value < right.value;
+    return better ? right : left;
   }
 }
 

@@ -66,7 +66,7 @@ CROSSWAVE_DEVICE void store_pieces(std::byte* to, unsigned bytes, const pack& va
       if constexpr (sizeof(Piece) == pack_bytes) {
         store(piece, value);
       } else {
-        const unsigned bit = i * 8 * sizeof(Piece);
+        const std::size_t bit = i * sizeof(Piece) * 8;
         store(piece, static_cast<Piece>(value.words[bit / 32] >> bit % 32));
       }
     }
