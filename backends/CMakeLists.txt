@@ -29,6 +29,8 @@ else()
     PUBLIC crosswave_vendor_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 
+target_sources(crosswave_backend PRIVATE
+  common/atomic_support.cpp ${CROSSWAVE_CHOSEN_BACKEND}/atomic_platform.cpp)
 target_include_directories(crosswave_backend PUBLIC ${include_folders})
 set_source_files_properties(common/build.cpp PROPERTIES COMPILE_DEFINITIONS
   "CROSSWAVE_BACKEND_NAME=\"${CROSSWAVE_CHOSEN_BACKEND}\";CROSSWAVE_SIMULATED=${simulated};\

@@ -2,7 +2,7 @@
 // emulator compute with this; test oracles must not.
 #pragma once
 
-#include <crosswave/backend/types.hpp>
+#include <crosswave/backend/atomic_types.hpp>
 
 #include <type_traits>
 
@@ -16,6 +16,10 @@ constexpr T atomic_effect(T old, T operand) {
     return operand < old ? operand : old;
   } else if constexpr (Op == atomic_op::max) {
     return old < operand ? operand : old;
+  } else if constexpr (Op == atomic_op::inc) {
+    return old >= operand ? 0 : old + 1;
+  } else if constexpr (Op == atomic_op::dec) {
+    return old == 0 || old > operand ? operand : old - 1;
   } else if constexpr (std::is_signed_v<T> && std::is_integral_v<T>) {
     using bits = std::make_unsigned_t<T>;  // signed atomics wrap
     return static_cast<T>(atomic_effect<Op>(static_cast<bits>(old), static_cast<bits>(operand)));
@@ -30,6 +34,16 @@ constexpr T atomic_effect(T old, T operand) {
   } else {
     static_assert(Op == atomic_op::bit_xor);
     return old ^ operand;
+  }
+}
+
+// Adding this subtracts `value`. Integers wrap.
+template <class T>
+constexpr T negated(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return atomic_effect<atomic_op::sub>(T{}, value);
+  } else {
+    return -value;
   }
 }
 

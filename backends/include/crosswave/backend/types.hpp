@@ -59,6 +59,7 @@ enum class atomic_op : std::uint8_t {
   store,
   exchange,
   compare_exchange,
+  compare_exchange_weak,
   add,
   sub,
   min,
@@ -66,6 +67,8 @@ enum class atomic_op : std::uint8_t {
   bit_and,
   bit_or,
   bit_xor,
+  inc,  // counts up to the operand, then starts again at 0
+  dec,  // counts down to 0, then starts again at the operand
 };
 
 std::string_view name_of(memory kind);

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <crosswave/backend/types.hpp>
+#include <crosswave/backend/atomic_types.hpp>
 #include <crosswave/native/base.hpp>
 
 #include <cuda/atomic>
-
-#include <type_traits>
 
 namespace crosswave::native {
 
@@ -23,9 +21,9 @@ inline constexpr cuda::memory_order order_of =
     : Order == order::acq_rel ? cuda::memory_order_acq_rel
                               : cuda::memory_order_seq_cst;
 
-template <atomic_op Op, class T>
-inline constexpr bool has_intrinsic =
-    std::is_integral_v<T> || (Op != atomic_op::min && Op != atomic_op::max);
+constexpr bool has_scoped(atomic_op op, value_type type) {
+  return !is_wrapping(op) && (is_integer(type) || !is_extremum(op));
+}
 
 template <scope Scope, order Order, class T>
 CROSSWAVE_HOST_DEVICE T atomic_load(const T& cell, site /*where*/) {
@@ -41,6 +39,12 @@ template <scope Scope, order Order, class T>
 CROSSWAVE_HOST_DEVICE bool compare_exchange(T& cell, T& expected, T desired, site /*where*/) {
   return cuda::atomic_ref<T, scope_of<Scope>>{cell}.compare_exchange_strong(expected, desired,
                                                                             order_of<Order>);
+}
+
+template <scope Scope, order Order, class T>
+CROSSWAVE_HOST_DEVICE bool compare_exchange_weak(T& cell, T& expected, T desired, site /*where*/) {
+  return cuda::atomic_ref<T, scope_of<Scope>>{cell}.compare_exchange_weak(expected, desired,
+                                                                          order_of<Order>);
 }
 
 template <atomic_op Op, scope Scope, order Order, class T>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <crosswave/backend/atomic_effect.hpp>
-#include <crosswave/backend/types.hpp>
+#include <crosswave/backend/atomic_types.hpp>
 #include <crosswave/native/base.hpp>
 
 #include <cstddef>
@@ -49,10 +49,10 @@ T finish_write(const atomic_access& access, atomic_kind kind, T& cell, T value) 
 
 namespace crosswave::native {
 
-// As on both vendors, so that the stand-in loop runs here too.
-template <atomic_op Op, class T>
-inline constexpr bool has_intrinsic =
-    std::is_integral_v<T> || (Op != atomic_op::min && Op != atomic_op::max);
+// As on NVIDIA, so that the stand-in loop runs here too.
+constexpr bool has_scoped(atomic_op op, value_type type) {
+  return !is_wrapping(op) && (is_integer(type) || !is_extremum(op));
+}
 
 template <scope Scope, order Order, class T>
 T atomic_load(const T& cell, site where) {
@@ -80,6 +80,11 @@ bool compare_exchange(T& cell, T& expected, T desired, site where) {
   }
   emulator::finish_write(access, emulator::atomic_kind::modify, cell, desired);
   return true;
+}
+
+template <scope Scope, order Order, class T>
+bool compare_exchange_weak(T& cell, T& expected, T desired, site where) {
+  return compare_exchange<Scope, Order>(cell, expected, desired, where);
 }
 
 template <atomic_op Op, scope Scope, order Order, class T>

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <crosswave/backend/types.hpp>
+#include <crosswave/backend/atomic_effect.hpp>
 #include <crosswave/native/base.hpp>
 
 #include <hip/hip_runtime.h>
-
-#include <type_traits>
 
 namespace crosswave::native {
 
@@ -28,10 +26,11 @@ inline constexpr int failure_order_of = Order == order::release   ? __ATOMIC_REL
                                         : Order == order::acq_rel ? __ATOMIC_ACQUIRE
                                                                   : order_of<Order>;
 
-template <atomic_op Op, class T>
-inline constexpr bool has_intrinsic =
-    Op != atomic_op::sub &&
-    (std::is_integral_v<T> || (Op != atomic_op::min && Op != atomic_op::max));
+// The builtins for min and max take floating-point values from clang 17 on.
+constexpr bool has_scoped(atomic_op op, value_type type) {
+  constexpr bool float_extrema = __clang_major__ >= 17;
+  return !is_wrapping(op) && (is_integer(type) || !is_extremum(op) || float_extrema);
+}
 
 template <scope Scope, order Order, class T>
 CROSSWAVE_HOST_DEVICE T atomic_load(const T& cell, site /*where*/) {
@@ -49,6 +48,12 @@ CROSSWAVE_HOST_DEVICE bool compare_exchange(T& cell, T& expected, T desired, sit
                                               failure_order_of<Order>, scope_of<Scope>);
 }
 
+template <scope Scope, order Order, class T>
+CROSSWAVE_HOST_DEVICE bool compare_exchange_weak(T& cell, T& expected, T desired, site /*where*/) {
+  return __hip_atomic_compare_exchange_weak(&cell, &expected, desired, order_of<Order>,
+                                            failure_order_of<Order>, scope_of<Scope>);
+}
+
 template <atomic_op Op, scope Scope, order Order, class T>
 CROSSWAVE_HOST_DEVICE T fetch_modify(T& cell, T operand, site /*where*/) {
   constexpr int ordering = order_of<Order>;
@@ -57,6 +62,8 @@ CROSSWAVE_HOST_DEVICE T fetch_modify(T& cell, T operand, site /*where*/) {
     return __hip_atomic_exchange(&cell, operand, ordering, reach);
   } else if constexpr (Op == atomic_op::add) {
     return __hip_atomic_fetch_add(&cell, operand, ordering, reach);
+  } else if constexpr (Op == atomic_op::sub) {  // PCIe carries an addition, but no subtraction
+    return __hip_atomic_fetch_add(&cell, negated(operand), ordering, reach);
   } else if constexpr (Op == atomic_op::min) {
     return __hip_atomic_fetch_min(&cell, operand, ordering, reach);
   } else if constexpr (Op == atomic_op::max) {
