@@ -36,3 +36,5 @@ target_link_libraries(crosswave_testing
   PRIVATE fmt::fmt crosswave_warnings)
 set_source_files_properties(testing/ctest_script.cpp PROPERTIES
   COMPILE_DEFINITIONS "${CROSSWAVE_LAUNCHER_DEFINITIONS}")
+
+add_subdirectory(atomics)

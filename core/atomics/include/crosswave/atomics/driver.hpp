@@ -1,0 +1,68 @@
+#pragma once
+
+#include <crosswave/atomics/script.hpp>
+#include <crosswave/atomics/trial.hpp>
+#include <crosswave/buffer.hpp>
+#include <crosswave/stream.hpp>
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace crosswave::atomics {
+
+// False where no platform could run a trial, so that a skip is not worth a mention.
+constexpr bool is_conceivable(const cell_place& place, arrangement who) {
+  return place == shared_memory ? who == arrangement::one_kernel
+                                : !has_host(who) || *place >= memory::pinned;
+}
+
+// A kernel to run in place of the real one, such as a broken twin. Its value is one job, and it is
+// held to the floating-point rules of a compare-and-swap loop.
+struct substitute {
+  backend::kernel_handle kernel{};
+  std::uint32_t variant = 0;
+};
+
+// Runs trials on one device, or on two with peer access. It keeps its streams and memory, because
+// making them takes longer than a trial. After it has thrown, make a new one.
+class driver {
+ public:
+  // The first device allocates the cells.
+  explicit driver(const std::vector<device>& gpus, seconds timeout = default_timeout);
+
+  // The weakest of the promises to the trial's devices, for all that the trial needs.
+  [[nodiscard]] atomic_promise promise_for(const trial& asked) const;
+
+  // For a trial that is not unreachable. Repeats it, within a bound, until its parties interleave.
+  verdict run(const trial& asked, std::uint64_t seed, const std::optional<substitute>& twin = {});
+
+ private:
+  // What the driver keeps on one device.
+  struct station {
+    device gpu;
+    atomic_platform platform;
+    bool launches_block;
+    std::array<stream, 2> queues;
+    buffer<step> steps;
+  };
+
+  const allocation& cells_in(memory kind);
+  void make_room(std::size_t steps);
+  stream& queue_of(const script& plan, std::size_t party_index);
+  void finish_all();
+  [[nodiscard]] std::vector<job> jobs_for(const trial& asked, const script& plan,
+                                          const allocation& cells) const;
+
+  // Completes the script's steps, and returns the final image.
+  std::vector<std::byte> play(const trial& asked, script& plan, const substitute& code);
+
+  seconds timeout_;
+  std::vector<station> stations_;
+  std::map<memory, allocation> cells_;
+  buffer<step> host_steps_;
+  buffer<std::byte> host_image_;
+  buffer<std::uint64_t> gate_words_;
+};
+
+}  // namespace crosswave::atomics

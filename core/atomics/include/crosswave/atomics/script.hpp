@@ -1,0 +1,53 @@
+// Who does what in a trial, and the check of what they did. Nothing here touches a device.
+#pragma once
+
+#include <crosswave/atomics/job.hpp>
+#include <crosswave/atomics/trial.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crosswave::atomics {
+
+// A kernel or a host thread.
+struct party {
+  std::optional<std::size_t> gpu{};  // among the trial's devices; nothing for a host thread
+  launch_shape shape{};              // a host thread plays all the lanes itself
+  std::size_t first_step = 0;
+
+  [[nodiscard]] std::uint32_t lanes() const { return static_cast<std::uint32_t>(shape.threads()); }
+};
+
+// How large a trial is.
+struct cast {
+  std::vector<party> parties{};
+  std::uint32_t rounds = 0;
+  std::uint32_t cells = 0;
+};
+
+// `gpu` sets the wave width and the number of multiprocessors.
+cast cast_for(const trial& asked, const device_attributes& gpu);
+
+struct script : cast {
+  atomic_call call{};
+  std::uint32_t pitch = 0;
+  std::vector<std::byte> image{};  // before the trial
+  std::vector<step> steps{};       // party after party
+};
+
+script write_script(const trial& asked, cast players, std::uint64_t seed);
+
+struct history_check {
+  std::string fault{};  // empty if all is well
+
+  // However the parties are split in two, each side saw a value that the other wrote.
+  bool interleaved = false;
+};
+
+// Checks a script whose steps were performed, and the image that they left. For each cell, the
+// returned values and the final value must fit one serial order of its steps.
+history_check check_history(const script& played, const std::vector<std::byte>& final_image,
+                            float_rules rules);
+
+}  // namespace crosswave::atomics

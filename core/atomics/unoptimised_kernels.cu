@@ -1,0 +1,11 @@
+// The build compiles this file without optimisation.
+#include "kernels.hpp"
+#include "performer.hpp"
+
+namespace crosswave::atomics {
+
+backend::kernel_handle unoptimised_kernel(value_type type) {
+  return special_kernel<compilation::unoptimised>(type);
+}
+
+}  // namespace crosswave::atomics
