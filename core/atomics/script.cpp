@@ -182,6 +182,10 @@ cast cast_for(const trial& asked, const device_attributes& gpu) {
   if (!runs_side_by_side(asked.who)) {
     players.parties = {{0, lone_kernel_shape(asked, gpu, simulated)}};
     players.rounds = asked.call.reach == scope::wave ? 8 : 4;
+    // The emulator's few threads win too few swaps on one cell for a wrong answer to show.
+    if (simulated && is_comparing(asked.call.op) && players.cells == 1) {
+      players.rounds *= 4;
+    }
     return players;
   }
   const std::size_t kernels_each = asked.who == arrangement::host_and_gpu ? 1 : 2;
