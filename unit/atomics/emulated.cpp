@@ -28,7 +28,9 @@ TEST_CASE("emulated atomics - every broken twin is caught under 20 seeds",
     CAPTURE(setup.seed);
     const emulator::scoped_machine emulated{setup};
     atomics::driver driver{{machine{"devices", "0"}[0]}};
-    CHECK(hunt_twins(driver, setup.seed).escaped == std::vector<std::string>{});
+    const twin_census census = hunt_twins(driver, setup.seed);
+    CAPTURE(census.escaped);
+    CHECK(census.escaped.empty());
   }
 }
 

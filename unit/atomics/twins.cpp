@@ -102,7 +102,8 @@ twin_census hunt_twins(atomics::driver& driver, std::uint64_t seed) {
 TEST_CASE("atomic twins - every broken one is caught", "[atomics][mutant][full]") {
   with_driver(arrangement::one_kernel, [](atomics::driver& driver) {
     const twin_census census = hunt_twins(driver, testing::seed());
-    CHECK(census.escaped == std::vector<std::string>{});
+    CAPTURE(census.escaped);
+    CHECK(census.escaped.empty());
     std::cerr << "atomics: " << census.twins << " broken twins in " << census.trials << " trials; "
               << census.escaped.size() << " escaped\n";
   });

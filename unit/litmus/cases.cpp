@@ -113,7 +113,7 @@ void check_orderings(shape test, atomic_op flag, stage where) {
     for (const strength ordering :
          {strength::release_acquire, strength::acq_rel, strength::seq_cst, strength::fences}) {
       const program code{test, flag, ordering};
-      if (code.exists() && !(has_host(where) && ordering == strength::fences)) {
+      if (code.exists() && (!has_host(where) || ordering != strength::fences)) {
         INFO(name_of_strength(ordering));
         const tally found = run_soundly(stage_runner, code, instances);
         CHECK(found.weak == 0);

@@ -52,8 +52,8 @@ struct batch {
   CROSSWAVE_DEVICE void disturb(const thread& self, std::uint32_t round) const {
     const std::uint64_t wave_bits = chance(round, self.rank() / wave_width() * sides + side);
     for (std::uint64_t left = wave_bits % 4; left > 0; --left) {
-      std::uint32_t& word =
-          scratch[((wave_bits >> (8 * left)) + lane_id() * 8) & (scratch.size() - 1)];
+      std::uint32_t& word = scratch[((wave_bits >> (8 * left)) + lane_id() * std::uint64_t{8}) &
+                                    (scratch.size() - 1)];
       atomic_store<scope::device>(word, atomic_load<scope::device>(word) + 1);
     }
   }

@@ -9,6 +9,7 @@
 #endif
 
 namespace crosswave::sample {
+namespace {
 
 struct cells {
   int whole;
@@ -18,7 +19,7 @@ struct cells {
   const int fixed;
 };
 
-CROSSWAVE_DEVICE void use_atomics(cells& cell) {
+[[maybe_unused]] CROSSWAVE_DEVICE void use_atomics(cells& cell) {
   // error: atomics take 32- and 64-bit integers, float and double
   fetch_add<scope::device>(EITHER(cell.whole, cell.narrow), 1);
   // error: an atomic cannot write to a const cell
@@ -43,4 +44,5 @@ CROSSWAVE_DEVICE void use_atomics(cells& cell) {
       EITHER(cell.whole, cell.narrow), 1);
 }
 
+}  // namespace
 }  // namespace crosswave::sample

@@ -22,6 +22,9 @@
 // Those that release first write a payload, which the release has to wait for.
 namespace crosswave::sample {
 
+// The script needs their plain names, and one macro serves those that write and those that do not.
+// NOLINTBEGIN(misc-use-internal-linkage,misc-const-correctness)
+
 constexpr atomic_form classic = atomic_form::classic;
 
 SAMPLE(load_relaxed_device, int, old = atomic_load<scope::device>(cell))
@@ -64,5 +67,7 @@ SAMPLE(unsafe_add, double,
        old = fetch_modify_as<atomic_form::unsafe, atomic_op::add, scope::device>(cell, old))
 SAMPLE(packed_add, half_pair,
        old = fetch_modify_as<classic, atomic_op::add, scope::device>(cell, old))
+
+// NOLINTEND(misc-use-internal-linkage,misc-const-correctness)
 
 }  // namespace crosswave::sample

@@ -58,8 +58,8 @@ struct job {
   std::uint32_t variant = 0;  // for a substitute kernel's own use
 
   template <class T>
-  [[nodiscard]] constexpr T& cell_in(std::byte* cells, std::uint32_t index) const {
-    return *static_cast<T*>(static_cast<void*>(cells + guard_bytes + std::size_t{index} * pitch));
+  [[nodiscard]] CROSSWAVE_HOST_DEVICE T& cell_in(std::byte* cells, std::uint32_t index) const {
+    return *reinterpret_cast<T*>(cells + guard_bytes + std::size_t{index} * pitch);
   }
 };
 
