@@ -61,6 +61,25 @@ elseif(CROSSWAVE_CHOSEN_BACKEND STREQUAL "hip")
       enable_language(HIP)
       set(crosswave_language HIP)
       set(crosswave_options "")
+      if(CMAKE_HIP_COMPILER_VERSION VERSION_LESS 21)
+        # libstdc++ 15 and later check preconditions through host functions, which these compilers
+        # refuse in device code. This header stands in front of the library's and adds device twins.
+        set(crosswave_shim "${CMAKE_BINARY_DIR}/crosswave-libstdc++")
+        file(CONFIGURE OUTPUT "${crosswave_shim}/bits/c++config.h" CONTENT [[
+#pragma once
+#include_next <bits/c++config.h>
+#if _GLIBCXX_RELEASE >= 15
+namespace std {
+__attribute__((device)) inline void __glibcxx_assert_fail() {}
+__attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char*, int, const char*,
+                                                                    const char*) noexcept {
+  __builtin_trap();
+}
+}
+#endif
+]])
+        set(crosswave_options "-isystem${crosswave_shim}")
+      endif()
       find_library(CROSSWAVE_HIP_LIBRARY amdhip64 REQUIRED
                    HINTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}" PATH_SUFFIXES lib lib64)
       target_include_directories(crosswave_vendor_runtime SYSTEM INTERFACE
