@@ -179,12 +179,14 @@ TEST_CASE("wave operations see whole and partial waves", "[backend]") {
 TEST_CASE("a block barrier orders shared memory", "[backend]") {
   const std::uint32_t threads = generate_block_size();
   CAPTURE(threads);
-  CHECK(check_reversal<true>(testing::require_device(), threads));
+  const device gpu = testing::require_device();
+  CHECK(check_reversal<true>(gpu, threads));
 }
 
 TEST_CASE("a missing block barrier is caught", "[backend][mutant]") {
   const testing::without_checker racy;
-  CHECK_FALSE(check_reversal<false>(testing::require_device(), 1024));
+  const device gpu = testing::require_device();
+  CHECK_FALSE(check_reversal<false>(gpu, 1024));
 }
 
 TEST_CASE("a wave barrier orders shared memory", "[backend]") {

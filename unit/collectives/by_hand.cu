@@ -64,6 +64,7 @@ std::vector<Written> reduction_of(const per_pe<Written>& sources) {
 }
 
 TEST_CASE("Collectives by hand - each puts its blocks where it should", "[collectives][multigpu]") {
+  require_pes(3);
   using enum collective;
   constexpr reduce_op sum = reduce_op::sum;
   const per_pe<int> in{{1, 2, 3}, {10, 20, 30}, {100, 200, 300}};
@@ -77,11 +78,13 @@ TEST_CASE("Collectives by hand - each puts its blocks where it should", "[collec
 }
 
 TEST_CASE("Collectives by hand - maxloc breaks ties by location", "[collectives][multigpu]") {
+  require_pes(3);
   CHECK(reduction_of<reduce_op::maxloc, located_value, double>(
             {{-1, 0, 5, 7}, {-3, 1, 5, 2}, {-0.5, 2, 4, 0}}) == std::vector<double>{-0.5, 2, 5, 2});
 }
 
 TEST_CASE("Collectives by hand - 16-bit floats round to nearest even", "[collectives][multigpu]") {
+  require_pes(2);
   using bits = std::vector<std::uint16_t>;
   // Two ties, subnormals that reach the least normal, overflow, infinity, and infinity less itself.
   CHECK(reduction_of<reduce_op::sum, float16, std::uint16_t>(

@@ -35,7 +35,8 @@ void check_twins(const std::vector<bug>& bugs) {
   CROSSWAVE_TRY_SEEDS(20);
   const testing::scoped_checking checked{true};
   CAPTURE(entry.name);
-  CHECK(entry.fixed(testing::require_device()));
+  const device gpu = testing::require_device();
+  CHECK(entry.fixed(gpu));
 }
 
 }  // namespace
@@ -46,6 +47,7 @@ TEST_CASE("the gallery's corrected twins are right and draw no report", "[galler
 
 TEST_CASE("the gallery's corrected twins for two devices are right and draw no report",
           "[gallery][seeds][multigpu]") {
+  testing::require_peers();
   check_twins(bugs_with({hazard::needs_peer}));
 }
 

@@ -22,7 +22,8 @@ TEMPLATE_TEST_CASE("wave queue relay - every message arrives once, in order, wit
                           .trying = GENERATE(false, true),
                           .seed = testing::seed()};
   CAPTURE(threads, trial.capacity, trial.trying);
-  CHECK(judge(trial, run_relay<TestType>(testing::require_device(), trial)));
+  const device gpu = testing::require_device();
+  CHECK(judge(trial, run_relay<TestType>(gpu, trial)));
 }
 
 TEMPLATE_TEST_CASE("wave queue relay - a full device", "[queue]", int, small_struct) {
