@@ -1,4 +1,6 @@
 // The device side of the contract that every backend must keep.
+#include "idle_kernel.hpp"
+
 #include <crosswave/checker.hpp>
 #include <crosswave/crosswave.hpp>
 #include <crosswave/matchers.hpp>
@@ -129,6 +131,8 @@ testing::differences check_reversal(const device& gpu, std::uint32_t threads) {
 }
 
 }  // namespace
+
+backend::kernel_handle idle_kernel_of_other_file() { return detail::handle_of<idle_kernel>(); }
 
 TEST_CASE("ranks count through three dimensions with x fastest", "[backend]") {
   const device gpu = testing::require_device();

@@ -1,4 +1,6 @@
 // The host side of the contract that every backend must keep.
+#include "idle_kernel.hpp"
+
 #include <crosswave/crosswave.hpp>
 #include <crosswave/matchers.hpp>
 #include <crosswave/testing.hpp>
@@ -173,6 +175,11 @@ TEST_CASE("a closed gate holds a stream until it opens", "[backend]") {
     CHECK(words.on_host()[1] == round + 1);
   }
   CHECK_FALSE(gate.expired());
+}
+
+// Otherwise preloading it in one file leaves a launch from another to deadlock behind a gate.
+TEST_CASE("a kernel is the same code in every source file", "[backend]") {
+  CHECK(idle_kernel_of_other_file().entry == detail::handle_of<idle_kernel>().entry);
 }
 
 TEST_CASE("a gate that nobody opens says so", "[backend][mutant]") {
