@@ -20,7 +20,11 @@ stack_context take_stack() {
   if (spare_stacks().empty()) {
     // Staggers the stacks' tops, which would otherwise share their cache sets.
     static std::size_t made = 0;
-    return boost::context::fixedsize_stack{2 * fiber::usable_bytes + ++made % 16 * 256}.allocate();
+    const std::size_t stagger = (made++ % 16 + 1) * 256;
+    stack_context stack = boost::context::fixedsize_stack{2 * fiber::usable_bytes}.allocate();
+    stack.sp = static_cast<char*>(stack.sp) - stagger;
+    stack.size -= stagger;
+    return stack;
   }
   const stack_context stack = spare_stacks().back();
   spare_stacks().pop_back();
