@@ -4,7 +4,7 @@
 # the test, and the tutorial's bug must fail it. FetchContent would compile all of crosswave
 # again, so that route compiles only the example's file, unless CROSSWAVE_FULL_EXAMPLE=1.
 
-set(ENV{CROSSWAVE_EMU_CHECK} 1)
+unset(ENV{CROSSWAVE_EMU_CHECK})
 set(work "${BUILD}/package/${ROUTE}")
 file(REMOVE_RECURSE "${work}")
 file(COPY "${SOURCE}/docs/example/" DESTINATION "${work}/example")

@@ -10,6 +10,7 @@
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 
 #include <cstdlib>
+#include <iostream>
 
 namespace crosswave::testing {
 namespace {
@@ -24,6 +25,14 @@ class checker_listener : public Catch::EventListenerBase {
     failed_assertions += assertion.assertionResult.isOk() ? 0U : 1U;
   }
 };
+
+void fail_current_test(const error& fault) noexcept {
+  try {
+    FAIL_CHECK("in work that the test did not finish(): " << fault.what());
+  } catch (...) {  // Catch2 throws under --abort, and where no test is running
+    std::cerr << fault.what() << '\n';
+  }
+}
 
 // The variable's value if it is set, or else each of `choices`.
 schedule settings_of(const char* name, std::initializer_list<const char*> choices) {
@@ -83,7 +92,15 @@ std::shared_ptr<void> set_variable(const char* name, const std::string& value) {
 
 CATCH_REGISTER_LISTENER(checker_listener)
 
-void set_up_checker() { backend::set_checking(settings::flag("CROSSWAVE_EMU_CHECK")); }
+void set_up_checker() {
+  constexpr const char* name = "CROSSWAVE_EMU_CHECK";
+  const bool wanted = !settings::variable(name) || settings::flag(name);
+  if (!wanted && backend::build().simulated) {
+    std::cerr << "crosswave: the race checker is off, since " << name << "=0\n";
+  }
+  backend::set_checking(wanted);
+  backend::on_unclaimed_fault(fail_current_test);
+}
 
 scoped_checking::scoped_checking(bool on) : previous_{backend::set_checking(on)} {}
 
