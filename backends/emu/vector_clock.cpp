@@ -7,6 +7,7 @@
 namespace crosswave::emulator {
 namespace {
 constexpr timeline leaf_span = 16;
+std::uint64_t last_version = 0;
 }  // namespace
 
 // Covers `span` timelines from `first` on. The span is a power of two that divides `first`.
@@ -15,6 +16,18 @@ struct vector_clock::node {
   timeline span = leaf_span;
   std::array<std::shared_ptr<node>, 2> halves{};  // both null in a leaf, else neither
   std::array<epoch, leaf_span> epochs{};
+
+  std::uint64_t version = ++last_version;  // a new one for every change
+  std::array<std::uint64_t, 3> parts{};    // the latest versions found to add nothing to it
+
+  [[nodiscard]] bool is_known_to_hold(const node& other) const {
+    return this == &other || std::ranges::find(parts, other.version) != parts.end();
+  }
+  void note_part(const node& other) {
+    if (this != &other) {
+      parts = {other.version, parts[0], parts[1]};
+    }
+  }
 
   [[nodiscard]] bool is_leaf() const { return span == leaf_span; }
   [[nodiscard]] bool covers(timeline line) const { return line - first < span; }
@@ -39,8 +52,11 @@ link branch_over(link one, link other) {
 // Returns one of its arguments wherever that one holds all of the other, which keeps nodes shared.
 // NOLINTNEXTLINE(misc-no-recursion): once for each level of the trie
 link joined(const link& own, const link& other) {
-  if (own == other) {
+  if (own->is_known_to_hold(*other)) {
     return own;
+  }
+  if (other->is_known_to_hold(*own)) {
+    return other;
   }
   if (own->span < other->span) {
     return joined(other, own);
@@ -64,10 +80,13 @@ link joined(const link& own, const link& other) {
   const auto equals = [&](const link& known) {
     return both.is_leaf() ? both.epochs == known->epochs : both.halves == known->halves;
   };
-  if (equals(other)) {
-    return other;
+  link result = equals(other) ? other : own;
+  if (!equals(result)) {
+    result = std::make_shared<node>(std::move(both));
   }
-  return equals(own) ? own : std::make_shared<node>(std::move(both));
+  result->note_part(*own);
+  result->note_part(*other);
+  return result;
 }
 
 }  // namespace
@@ -91,8 +110,11 @@ void vector_clock::raise(timeline line, epoch step) {
       return;
     }
     if (place->use_count() > 1) {
-      *place = std::make_shared<node>(**place);
+      const node& original = **place;
+      *place = std::make_shared<node>(original);
+      (*place)->note_part(original);
     }
+    (*place)->version = ++last_version;
     if ((*place)->is_leaf()) {
       epoch& seen = (*place)->epochs[line % leaf_span];
       seen = std::max(seen, step);

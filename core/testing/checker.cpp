@@ -55,13 +55,13 @@ class schedule_generator final : public Catch::Generators::IGenerator<schedule> 
 
   const schedule& get() const override { return current_; }
 
+ private:
   bool next() override {
     ++index_;
     choose();
     return index_ < count_ && failed_assertions == failed_before_;
   }
 
- private:
   void choose() {
     const std::uint64_t seed = first_seed_ + index_ / lanes_.size() / widths_.size();
     current_ = {{"CROSSWAVE_SEED", std::to_string(seed)},

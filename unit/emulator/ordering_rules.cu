@@ -10,11 +10,16 @@ constexpr std::array scopes{scope::wave, scope::block, scope::device, scope::sys
 
 template <class Action>
 void at_scope(scope reach, const Action& action) {
-  using enum scope;
-  reach == wave     ? action.template operator()<wave>()
-  : reach == block  ? action.template operator()<block>()
-  : reach == device ? action.template operator()<device>()
-                    : action.template operator()<system>();
+  switch (reach) {
+    case scope::wave:
+      return action.template operator()<scope::wave>();
+    case scope::block:
+      return action.template operator()<scope::block>();
+    case scope::device:
+      return action.template operator()<scope::device>();
+    default:
+      return action.template operator()<scope::system>();
+  }
 }
 
 // Runs the two in threads that only a scope of `distance` or more covers.
