@@ -1,7 +1,7 @@
 # Tests that other projects can use crosswave: docs/example, by each route, and a native kernel.
 
 if(NOT CROSSWAVE_CHOSEN_BACKEND STREQUAL "emu")
-  crosswave_target_sources(crosswave-tests backends/vendor/test/native_kernel.cu)
+  crosswave_target_sources(crosswave-tests cmake/native_kernel.cu)
 endif()
 
 # Never built. It puts the example in compile_commands.json, for clang-tidy.
