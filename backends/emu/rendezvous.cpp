@@ -286,6 +286,7 @@ void leave_spin(site where) {
     emulator::note_expired_wait(self, where);
   }
   self.thread.doing = activity::running;
+  self.thread.fruitless_polls = 0;  // or polls between its waits would add up to a spin
   emulator::mark_spinning(self, false);
   emulator::the_machine().tasks.note_progress();
   if (emulator::lockstep()) {

@@ -152,6 +152,18 @@ TEST_CASE("misuse checker - a wait for a later block is a bug only if it is give
   CHECK(diagnosis_in(report) == (tries == 1 ? "grid wider than residency" : ""));
 }
 
+TEST_CASE("misuse checker - polls between waits do not split a wave in lockstep", "[emu]") {
+  CROSSWAVE_TRY_SEEDS(3);
+  checked_machine bench{emulator::configuration::from_environment()};
+  const std::string report = bench.run({.grid = {1}, .block = {2}}, [&](thread /*self*/) {
+    for (int round = 0; round < 100; ++round) {
+      atomic_load<scope::device>(bench.words[0]);
+      static_cast<void>(spin_until([] { return ballot(0b11, true) != 0; }, {1000}));
+    }
+  });
+  CHECK(report.empty());
+}
+
 TEST_CASE("misuse checker - a copy from a freed buffer is refused", "[emu][mutant]") {
   checked_machine bench;
   const std::uint32_t* const freed = buffer<std::uint32_t>{bench.gpus[0], 1}.data();

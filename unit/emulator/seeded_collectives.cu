@@ -106,8 +106,9 @@ void check_collectives(launch_shape shape) {
   const auto wrong = heap.reserve<word>(1);
   // The first is staged where the group allows it, and the second is too large for that.
   for (const word count : {3U, static_cast<word>(shape.threads()) * 21 + 28}) {
-    launch_on_pes<every_collective<Group>>(heap, shape, heap.reserve<word>(count * pe_count),
-                                           heap.reserve<word>(count * pe_count), wrong, count);
+    const std::uint64_t words = std::uint64_t{count} * pe_count;
+    launch_on_pes<every_collective<Group>>(heap, shape, heap.reserve<word>(words),
+                                           heap.reserve<word>(words), wrong, count);
   }
   heap.finish();
   for (unsigned pe = 0; pe < pe_count; ++pe) {
