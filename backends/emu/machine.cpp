@@ -96,6 +96,12 @@ std::shared_ptr<void> fresh_machine() {
   return std::make_shared<emulator::scoped_machine>(emulator::configuration::from_environment());
 }
 
+void restart_schedule() noexcept {
+  if (emulator::current_machine != nullptr) {
+    emulator::current_machine->tasks.reseed(emulator::current_machine->setup.seed);
+  }
+}
+
 fault_handler on_unclaimed_fault(fault_handler handler) noexcept {
   return std::exchange(emulator::unclaimed_fault_handler, handler);
 }

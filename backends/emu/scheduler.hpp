@@ -33,6 +33,8 @@ class scheduler {
  public:
   explicit scheduler(std::uint64_t seed) : random_{seed} {}
 
+  void reseed(std::uint64_t seed) { random_ = random_bits{seed}; }
+
   // Nanoseconds. Running takes no time: the clock moves when everything waits for it.
   [[nodiscard]] double now() const { return now_; }
 

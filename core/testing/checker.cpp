@@ -21,6 +21,10 @@ class checker_listener : public Catch::EventListenerBase {
  public:
   using EventListenerBase::EventListenerBase;
 
+  void testCaseStarting(const Catch::TestCaseInfo& /*test*/) override {
+    backend::restart_schedule();
+  }
+
   void assertionEnded(const Catch::AssertionStats& assertion) override {
     failed_assertions += assertion.assertionResult.isOk() ? 0U : 1U;
   }

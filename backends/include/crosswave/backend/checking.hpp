@@ -15,6 +15,9 @@ bool set_checking(bool on) noexcept;
 // as it is now.
 [[nodiscard]] std::shared_ptr<void> fresh_machine();
 
+// Starts the seed's sequence again, so that a test replays without the tests that ran before it.
+void restart_schedule() noexcept;
+
 // A destructor that waits for work cannot throw that work's fault. Without a handler, the next
 // wait throws it. Returns the old handler.
 using fault_handler = void (*)(const error& fault) noexcept;
