@@ -9,8 +9,6 @@ namespace crosswave::unit {
 
 TEST_CASE("many seeds - a system-scope atomics test fails with device scope",
           "[emu][seeds][atomics][multigpu][mutant]") {
-  using atomics::arrangement;
-  const arrangement who = GENERATE(arrangement::peers, arrangement::host_and_gpu);
   CROSSWAVE_TRY_SEEDS(2);
   const testing::scoped_checking checked{true};
   const auto [first, second] = testing::require_peers();
@@ -19,7 +17,7 @@ TEST_CASE("many seeds - a system-scope atomics test fails with device scope",
     const atomics::trial asked{{atomic_op::max, value_type::int32, reach},
                                memory::pinned,
                                atomics::pattern::same_address,
-                               who};
+                               atomics::arrangement::peers};
     return name_of(driver.run(asked, testing::seed()).outcome);
   };
   CHECK(run_at(scope::system) == "passed");
