@@ -2,6 +2,7 @@
 #include "collectives/sweep.hpp"
 #include "collectives/test_support.hpp"
 
+#include <crosswave/checker.hpp>
 #include <crosswave/emulator.hpp>
 
 #include <catch2/catch_approx.hpp>
@@ -38,6 +39,7 @@ std::vector<result> exchange_on(const emulator::configuration& setup, caller sco
 }
 
 TEST_CASE("Collectives on 128 PEs", "[collectives][multigpu][emu][full]") {
+  const testing::without_checker for_speed;  // it would take over ten times as long
   const emulator::scoped_machine emulated{machine_of(most_pes)};
   std::vector<trial> trials;
   for (const collective what : all_collectives) {
