@@ -40,7 +40,7 @@ TEST_CASE("many seeds - the litmus programs draw no report", "[emu][seeds][litmu
       // Every kind of read-modify-write is the same to the checker.
       for (const atomic_op flag : {atomic_op::store, atomic_op::exchange}) {
         const program code{test, flag, ordering};
-        if (code.exists() && !(has_host(where) && ordering == strength::fences)) {
+        if (code.exists() && (!has_host(where) || ordering != strength::fences)) {
           CAPTURE(where, test, ordering, flag);
           const tally found = programs.run(code, 1, testing::seed());
           CHECK((found.instances > 0 && found.weak == 0 && found.garbled == 0));

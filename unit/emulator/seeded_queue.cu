@@ -50,7 +50,7 @@ void share_pool() {
   const auto queue = storage.queue<Scope, Ordering>();
   std::array streams{stream{owner}, stream{other}};
   for (stream& each : streams) {
-    launch(each, shape, raise_counters<decltype(queue)>{queue, counters.view()});
+    launch(each, shape, raise_counters<wave_queue<word, Scope, Ordering>>{queue, counters.view()});
   }
   for (stream& each : streams) {
     each.finish();
