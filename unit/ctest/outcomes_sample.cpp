@@ -32,4 +32,7 @@ TEST_CASE("fails four times", "[bad]") {
 
 TEST_CASE("asserts nothing", "[bad]") {}
 
-TEST_CASE("needs a device", "[device]") { CHECK(crosswave::testing::require_machine().size() > 0); }
+TEST_CASE("needs a device", "[device]") {
+  const crosswave::machine selected = crosswave::testing::require_machine();
+  CHECK(selected.size() > 0);
+}
