@@ -16,7 +16,7 @@ std::shared_ptr<void> load_topology(const std::string* xml) {
   if (hwloc_topology_init(&topology) != 0) {
     return nullptr;
   }
-  std::shared_ptr<void> owner{topology, hwloc_topology_destroy};
+  const std::shared_ptr<void> owner{topology, hwloc_topology_destroy};
   // Only nodes and PCI devices matter. With operating-system devices left out, hwloc starts none
   // of its plug-ins, each of which would start a GPU library.
   hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);

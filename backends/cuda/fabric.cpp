@@ -38,7 +38,7 @@ Function* driver_function(const char* name) noexcept {
 
 template <class Function, class... Arguments>
 CUresult try_driver(const char* name, Arguments... arguments) noexcept {
-  Function* const function = driver_function<Function>(name);
+  auto* const function = driver_function<Function>(name);
   return function != nullptr ? function(arguments...) : CUDA_ERROR_NOT_SUPPORTED;
 }
 

@@ -27,7 +27,7 @@ std::string reported_uuid(int device) {
 // A GPU without a UUID reports "XX", and the partitions of one GPU may share theirs. Equal UUIDs
 // would make different devices count as aliases.
 std::string unique_uuid(int device, const std::string& pci) {
-  const std::string uuid = reported_uuid(device);
+  std::string uuid = reported_uuid(device);
   if (uuid == "GPU-XX") {
     return fmt::format("{}-{:x}-{}", uuid, static_cast<unsigned>(gethostid()), pci);
   }

@@ -52,8 +52,8 @@ class chase {
     const unsigned multiprocessors = reader_.gpu().attributes().multiprocessors;
     cell outcome{.bytes = path_.bytes, .outcome = status::passed, .notes = notes_};
     for (unsigned sample = 0; sample < samples; ++sample) {
-      const auto walker = static_cast<std::uint32_t>((2 * std::uint64_t{sample} + 1) *
-                                                     multiprocessors / (2 * samples));
+      const auto walker = static_cast<std::uint32_t>(
+          (2 * std::uint64_t{sample} + 1) * multiprocessors / (2 * std::uint64_t{samples}));
       outcome.samples.push_back(extra_seconds(few, few + hops, walker) * 1e9 / hops);
     }
     if (!shop_.why_ungated().empty()) {

@@ -22,6 +22,12 @@ struct piece {
   std::optional<ranks::message> travelling;
 };
 
+// Not even at exit, when the GPU runtime may be gone.
+std::list<std::optional<allocation>>& never_freed() {
+  static auto* const kept = new std::list<std::optional<allocation>>;
+  return *kept;
+}
+
 // One end of one leg.
 class pipeline {
  public:
@@ -46,9 +52,8 @@ class pipeline {
   // MPI may still touch the memory of an unfinished message, so that is never freed.
   ~pipeline() {
     if (!done()) {
-      static auto* const in_use = new std::list<std::optional<allocation>>;
-      in_use->push_back(staging_ ? staging_
-                                 : (sends_ ? part_.source : part_.destination)->storage());
+      never_freed().push_back(staging_ ? staging_
+                                       : (sends_ ? part_.source : part_.destination)->storage());
     }
   }
 

@@ -91,8 +91,7 @@ class sampler {
 
   // More copies than there are slots take several bursts, so that each copy can be verified.
   bool take_sample() {
-    std::vector<leg>& legs = set_.legs();
-    std::vector<double> took(legs.size());
+    std::vector<double> took(set_.legs().size());
     double took_as_one = 0;
     for (std::uint64_t done = 0; done < copies_ && !all_wrong(); done += set_.slots()) {
       const auto taken = valid_burst(

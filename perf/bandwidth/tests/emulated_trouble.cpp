@@ -185,7 +185,7 @@ TEST_CASE("trouble - equal traffic is measured once, and fixed counts are kept",
   const result second = measuring.run(*find_case("all_to_host_memcpy_ce"));
   CHECK(second.outcome == status::passed);
   CHECK(second.cells.at(0).notes.contains("reused_from") == reuse);
-  CHECK(copies == (reuse ? 45 : 90));
+  CHECK(copies == (reuse ? 45U : 90U));
 }
 
 }  // namespace crosswave::bandwidth

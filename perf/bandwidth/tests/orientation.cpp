@@ -35,74 +35,90 @@ double latency(int holder, int reader) { return 1000 + 50 * holder + 3 * reader;
 
 using expectation = std::function<double(int row, int column)>;
 
+using link_rate = std::function<double(int source, int destination)>;
+
+// of(other) for every GPU but `gpu`.
+std::vector<double> for_others(int gpu, int gpus, const std::function<double(int)>& of) {
+  std::vector<double> rates;
+  for (int other = 0; other < gpus; ++other) {
+    if (other != gpu) {
+      rates.push_back(of(other));
+    }
+  }
+  return rates;
+}
+
+double slowest(const std::vector<double>& rates) {
+  return *std::min_element(rates.begin(), rates.end());
+}
+double sum(const std::vector<double>& rates) {
+  return std::accumulate(rates.begin(), rates.end(), 0.0);
+}
+
+expectation expected_with_host(std::string_view name) {
+  if (contains(name, "latency")) {
+    return [](int, int c) { return latency(cpu, c); };
+  }
+  if (contains(name, "bidirectional_memcpy_sm")) {
+    return [](int, int c) { return (read(cpu, c) + write(c, cpu)) / 2; };
+  }
+  return [inward = name.starts_with("host_to")](int, int c) {
+    return inward ? read(cpu, c) : write(c, cpu);
+  };
+}
+
+// Within one process a star is timed until its slowest link ends; across ranks the rates add up.
+expectation expected_star(std::string_view name, int gpus) {
+  const bool reads = contains(name, "read");
+  const bool into_centre = contains(name, reads ? "one_to_all" : "all_to_one");
+  const link_rate link = reads ? read : write;
+  return [=, adds = contains(name, "multinode")](int, int c) {
+    const auto rates = for_others(
+        c, gpus, [&](int other) { return into_centre ? link(other, c) : link(c, other); });
+    return adds ? sum(rates) : slowest(rates) * (gpus - 1);
+  };
+}
+
+std::vector<expectation> expected_pairs(std::string_view name) {
+  const bool reads = contains(name, "read");
+  const link_rate link = reads ? read : write;
+  const expectation column_to_row = [=](int r, int c) { return link(c, r); };
+  const expectation row_to_column = [=](int r, int c) { return link(r, c); };
+  if (!contains(name, "bidirectional")) {
+    return {reads ? column_to_row : row_to_column};
+  }
+  const expectation total = [=](int r, int c) { return link(r, c) + link(c, r); };
+  if (contains(name, "multinode") && !reads) {
+    return {row_to_column, column_to_row, total};
+  }
+  return {column_to_row, row_to_column, total};
+}
+
 // One function for each matrix of the case.
 std::vector<expectation> expected_matrices(std::string_view name, int gpus) {
   const auto is = [&](std::string_view part) { return contains(name, part); };
-  const auto with_others = [gpus](int gpu, const auto& link) {
-    std::vector<double> rates;
-    for (int other = 0; other < gpus; ++other) {
-      if (other != gpu) {
-        rates.push_back(link(other));
-      }
-    }
-    return rates;
+  const auto broadcast = [gpus](int sender) {
+    return slowest(for_others(sender, gpus, [&](int other) { return write(sender, other); }));
   };
-  const auto slowest = [](const std::vector<double>& rates) {
-    return *std::min_element(rates.begin(), rates.end());
-  };
-  // Within one process a star is timed until its slowest link ends; across ranks the rates add up.
-  const auto star = [&](double (*link)(int, int), bool into_centre) -> std::vector<expectation> {
-    return {[=, adds = is("multinode")](int, int c) {
-      const auto rates =
-          with_others(c, [&](int other) { return into_centre ? link(other, c) : link(c, other); });
-      return adds ? std::accumulate(rates.begin(), rates.end(), 0.0) : slowest(rates) * (gpus - 1);
-    }};
-  };
-  const auto broadcast = [=](int sender) {
-    return slowest(with_others(sender, [&](int other) { return write(sender, other); }));
-  };
-
   if (is("device_local")) {
     return {[](int, int c) { return write(c, c); }};
   }
-  if (is("latency")) {
-    return {[host = is("host")](int r, int c) { return host ? latency(cpu, c) : latency(c, r); }};
-  }
-  if (is("host") && is("bidirectional_memcpy_sm")) {
-    return {[](int, int c) { return (read(cpu, c) + write(c, cpu)) / 2; }};
-  }
   if (is("host")) {
-    return {[inward = name.starts_with("host_to")](int, int c) {
-      return inward ? read(cpu, c) : write(c, cpu);
-    }};
+    return {expected_with_host(name)};
+  }
+  if (is("latency")) {
+    return {[](int r, int c) { return latency(c, r); }};
   }
   if (is("broadcast_one")) {
     return {[=](int, int c) { return broadcast(c); }};
   }
   if (is("broadcast_all")) {
-    const auto rates = with_others(-1, broadcast);
-    return {[sum = std::accumulate(rates.begin(), rates.end(), 0.0)](int, int) { return sum; }};
+    return {[=](int, int) { return sum(for_others(-1, gpus, broadcast)); }};
   }
   if (is("bisect")) {
     return {[=](int r, int) { return write((r + gpus / 2) % gpus, r); }};
   }
-  if (is("all_to_one_write") || is("one_to_all_write")) {
-    return star(write, is("all_to_one"));
-  }
-  if (is("all_to_one_read") || is("all_from_one_read") || is("one_to_all_read")) {
-    return star(read, is("one_to_all"));
-  }
-  const auto link = is("read") ? read : write;
-  const expectation column_to_row = [=](int r, int c) { return link(c, r); };
-  const expectation row_to_column = [=](int r, int c) { return link(r, c); };
-  if (!is("bidirectional")) {
-    return {is("read") ? column_to_row : row_to_column};
-  }
-  const expectation total = [=](int r, int c) { return link(r, c) + link(c, r); };
-  if (is("multinode") && is("write")) {
-    return {row_to_column, column_to_row, total};
-  }
-  return {column_to_row, row_to_column, total};
+  return is("all") ? std::vector{expected_star(name, gpus)} : expected_pairs(name);
 }
 
 // A split kernel's slower direction is rounded to a whole byte.

@@ -48,7 +48,7 @@ TEST_CASE("planning - pairs that share a round share no device", "[core]") {
   const bool two_way = GENERATE(false, true);
   const case_plan planned = plan_for(two_way ? "38" : "36", devices);
   const auto rounds = rounds_of(planned, devices, true);
-  CHECK(rounds.size() <= (two_way ? 3U : 2U) * static_cast<unsigned>(devices));
+  CHECK(rounds.size() <= (two_way ? 3U : 2U) * static_cast<std::size_t>(devices));
   std::size_t traffics = 0;
   for (const std::vector<std::size_t>& round : rounds) {
     std::set<int> busy;

@@ -5,26 +5,26 @@
 
 #include <hip/hip_runtime.h>
 
+#include <array>
+#include <cstddef>
+
 namespace crosswave::native {
 
 template <scope Scope>
-inline constexpr int scope_of = Scope == scope::system   ? __HIP_MEMORY_SCOPE_SYSTEM
-                                : Scope == scope::device ? __HIP_MEMORY_SCOPE_AGENT
-                                : Scope == scope::block  ? __HIP_MEMORY_SCOPE_WORKGROUP
-                                                         : __HIP_MEMORY_SCOPE_WAVEFRONT;
+inline constexpr int scope_of =
+    std::array{__HIP_MEMORY_SCOPE_WAVEFRONT, __HIP_MEMORY_SCOPE_WORKGROUP, __HIP_MEMORY_SCOPE_AGENT,
+               __HIP_MEMORY_SCOPE_SYSTEM}[static_cast<std::size_t>(Scope)];
 
 template <order Order>
-inline constexpr int order_of = Order == order::relaxed   ? __ATOMIC_RELAXED
-                                : Order == order::acquire ? __ATOMIC_ACQUIRE
-                                : Order == order::release ? __ATOMIC_RELEASE
-                                : Order == order::acq_rel ? __ATOMIC_ACQ_REL
-                                                          : __ATOMIC_SEQ_CST;
+inline constexpr int order_of =
+    std::array{__ATOMIC_RELAXED, __ATOMIC_ACQUIRE, __ATOMIC_RELEASE, __ATOMIC_ACQ_REL,
+               __ATOMIC_SEQ_CST}[static_cast<std::size_t>(Order)];
 
 // A compare-and-swap that fails stores nothing, so it cannot release.
 template <order Order>
-inline constexpr int failure_order_of = Order == order::release   ? __ATOMIC_RELAXED
-                                        : Order == order::acq_rel ? __ATOMIC_ACQUIRE
-                                                                  : order_of<Order>;
+inline constexpr int failure_order_of =
+    std::array{__ATOMIC_RELAXED, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED, __ATOMIC_ACQUIRE,
+               __ATOMIC_SEQ_CST}[static_cast<std::size_t>(Order)];
 
 // The builtins for min and max take floating-point values from clang 17 on.
 constexpr bool has_scoped(atomic_op op, value_type type) {
