@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace crosswave::atomics {
 namespace {
@@ -29,6 +30,10 @@ class value_graph {
     int surplus = 0;  // times written, less times replaced
     std::uint32_t first_arrow = none;
     party_set writers = 0;
+
+    // A value that came into the cell once is gone for good when a thread has moved on from it.
+    std::uint32_t arrivals = 0;
+    std::uint32_t left_by = none;  // the latest thread to have done so
 
     // Where the value stands in time, the same in every serial order. Values between two
     // appearances of one value could come in several orders, and so share an era.
@@ -63,11 +68,13 @@ class value_graph {
     --nodes_[from].surplus;
     ++nodes_[to].surplus;
     nodes_[to].writers |= writer;
+    ++nodes_[to].arrivals;
   }
 
   // Sets the eras, or says why there is no serial order.
   std::string find_order(std::uint32_t initial, std::uint32_t last) {
     ++nodes_[initial].surplus;
+    ++nodes_[initial].arrivals;
     --nodes_[last].surplus;
     for (std::uint32_t index = 1; index < nodes_.size(); ++index) {
       if (nodes_[index].surplus < 0) {
@@ -160,6 +167,7 @@ class history_checker {
       threads += lanes;
     }
     era_reached_.resize(threads);
+    node_reached_.resize(threads);
   }
 
   // The halves of a packed pair are each atomic, but not together.
@@ -223,6 +231,7 @@ class history_checker {
         graph_.connect(each.from, each.to, party_set{1} << each.party);
       }
       era_reached_[each.thread] = 0;
+      node_reached_[each.thread] = value_graph::overwritten;
     }
     const std::uint32_t start = graph_.node_of(initial);
     const std::string fault = graph_.find_order(start, graph_.node_of(last));
@@ -240,11 +249,17 @@ class history_checker {
   std::string follow_threads(const std::vector<deed>& deeds, std::uint32_t start) {
     for (const deed& each : deeds) {
       const value_graph::node& seen = graph_[each.from];
-      if (seen.era < era_reached_[each.thread]) {
+      const bool is_gone = each.from != value_graph::overwritten && seen.arrivals == 1 &&
+                           seen.left_by == each.thread;
+      if (is_gone || seen.era < era_reached_[each.thread]) {
         return fmt::format("thread {} found {:#x} after it had known a later value", each.thread,
                            seen.value);
       }
       era_reached_[each.thread] = graph_[each.to].era;
+      if (const std::uint32_t known = std::exchange(node_reached_[each.thread], each.to);
+          known != each.to) {
+        graph_[known].left_by = each.thread;
+      }
       if (each.from != start && std::has_single_bit(seen.writers)) {
         sources_[each.party] |= seen.writers;
       }
@@ -259,6 +274,7 @@ class history_checker {
   std::vector<std::vector<deed>> deeds_;  // by cell, and for each thread in program order
   std::vector<party_set> sources_;        // for each party, those whose values it saw
   std::vector<std::uint32_t> era_reached_;
+  std::vector<std::uint32_t> node_reached_;
   value_graph graph_;
 };
 

@@ -29,7 +29,8 @@ constexpr std::array all_settings{
 
 // The first pattern that does not pass decides.
 atomics::verdict observe(atomics::driver& driver, atomics::trial asked, std::uint64_t seed) {
-  for (const pattern layout : {pattern::edge_pairs, pattern::same_address, pattern::scattered}) {
+  for (const pattern layout :
+       {pattern::edge_pairs, pattern::same_address, pattern::adjacent, pattern::scattered}) {
     asked.layout = layout;
     atomics::verdict found;
     try {

@@ -1,5 +1,5 @@
 crosswave_target_sources(crosswave-tests
-  device_scope.cpp further_cases.cpp matrix.cpp other_scopes.cpp promises.cpp refused_types.cpp
+  device_scope.cpp further_cases.cpp histories.cpp matrix.cpp other_scopes.cpp promises.cpp refused_types.cpp
   twin_kernels.cu twins.cpp)
 target_link_libraries(crosswave-tests PRIVATE crosswave_atomics)
 

@@ -55,7 +55,10 @@ class host_port {
     if (run.count == 0) {
       return queue_status::refused;
     }
-    if (backend::poll_until(ready, timeout_)) {
+    bool served = false;
+    if (backend::poll_until([&] { return (served = served || ready()) || ring_.is_broken(); },
+                            timeout_) &&
+        served) {
       return queue_status::done;
     }
     ring_.mark_broken();
