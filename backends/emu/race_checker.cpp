@@ -13,8 +13,15 @@ race_checker::race_checker()
     : host_thread_{.place = host, .first_thread = next_timeline_++, .stream = next_timeline_++},
       host_{party{&host_thread_}} {}
 
-operation* race_checker::enqueue(operation work, stream_order& queue, bool all_streams_idle) {
+void race_checker::arm(bool all_streams_idle) {
   active_ = active() || (checking && all_streams_idle);
+  said_off_ = said_off_ && !active_;
+  if (checking && !active_ && !said_off_) {
+    give_up("work that was queued without it is still running");
+  }
+}
+
+operation* race_checker::enqueue(operation work, stream_order& queue) {
   if (active_ && work.shape.threads() > most_checked_threads) {
     give_up(
         fmt::format("{} has more than {} threads", name_of(*work.kernel), most_checked_threads));
@@ -125,6 +132,7 @@ void race_checker::stop() {
 }
 
 void race_checker::give_up(const std::string& reason) {
+  said_off_ = true;
   static std::set<std::string> said;
   if (said.insert(reason).second) {
     std::cerr << "crosswave: the race checker is off until all streams are idle: " << reason

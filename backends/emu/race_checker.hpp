@@ -56,7 +56,10 @@ class race_checker {
   }
 
   // Call it before the stream counts as busy. Null if the work will not be checked.
-  operation* enqueue(operation work, stream_order& queue, bool all_streams_idle);
+  operation* enqueue(operation work, stream_order& queue);
+
+  // Before anything is queued, events too. It can start only while all streams are idle.
+  void arm(bool all_streams_idle);
 
   // The caller has found a stream idle or an event complete.
   void note_wait(const vector_clock& finished);
@@ -86,6 +89,7 @@ class race_checker {
   void give_up(const std::string& reason);
 
   bool active_ = false;
+  bool said_off_ = false;
   timeline next_timeline_ = 0;
   operation host_thread_;
   observer host_;

@@ -51,10 +51,10 @@ stream::stream(int device)
 stream::~stream() { the_machine().streams.erase(position_); }
 
 void stream::enqueue(work item) {
+  the_machine().races.arm(the_machine().busy_streams == 0);
   operation* checked = nullptr;
   if (auto described = operation_of(item, device_)) {
-    checked =
-        the_machine().races.enqueue(std::move(*described), order_, the_machine().busy_streams == 0);
+    checked = the_machine().races.enqueue(std::move(*described), order_);
   }
   if (queue_.empty()) {
     ++the_machine().busy_streams;

@@ -16,6 +16,12 @@ script racing_on(std::uint32_t& word) {
   return [&word](thread /*self*/) { store(word, 1); };
 }
 
+struct store_one {
+  std::uint32_t* word;
+
+  void operator()(thread /*self*/) const { store(*word, 1); }
+};
+
 std::string unclaimed;
 
 }  // namespace
@@ -27,6 +33,33 @@ TEST_CASE("race checker - a test can switch it off and on again", "[emu]") {
     CHECK(bench.run(two_blocks, racing_on(bench.words[0])).empty());
   }
   CHECK(diagnosis_in(bench.run(two_blocks, racing_on(bench.words[0]))) == "data race");
+}
+
+TEST_CASE("race checker - it starts even if an event is the first thing queued", "[emu][mutant]") {
+  const testing::scoped_checking checked{true};
+  const emulator::scoped_machine fresh{{}};
+  const device gpu = machine{"all", ""}[0];
+  const buffer<std::uint32_t> word{gpu, 1, memory::pinned};  // cleared without a stream
+  stream queue{gpu};
+  event start{gpu};
+  queue.record(start);
+  launch(queue, two_blocks, store_one{word.data()});
+  testing::check_throws(failure::device_fault, "data race", [&] { queue.finish(); });
+}
+
+TEST_CASE("race checker - it says when unchecked work keeps it from starting", "[emu]") {
+  checked_machine bench;
+  stream queue{bench.gpus[0]};
+  {
+    const testing::without_checker racy;
+    launch(queue, two_blocks, store_one{&bench.words[0]});
+  }
+  const std::ostringstream said;
+  std::streambuf* const terminal = std::cerr.rdbuf(said.rdbuf());
+  launch(queue, two_blocks, store_one{&bench.words[0]});
+  std::cerr.rdbuf(terminal);
+  queue.finish();
+  CHECK(said.str().find("queued without it") != std::string::npos);
 }
 
 TEST_CASE("race checker - it says when a kernel is too large, and comes back", "[emu]") {

@@ -24,7 +24,8 @@
 
 namespace crosswave::testing {
 
-// Switches the checker on or off while it lives, for the work queued meanwhile.
+// Switches the checker on or off while it lives. Finish all streams before it begins and before it
+// ends: work that is in flight at either moment goes unchecked, with whatever is queued beside it.
 class scoped_checking {
  public:
   explicit scoped_checking(bool on);
