@@ -23,13 +23,13 @@ endforeach()
 file(WRITE "${PROJECT_BINARY_DIR}/package/settings.cmake" "${settings}")
 
 set(routes find_package FetchContent)  # which calls add_subdirectory
-if(downloaded)  # then there is no package, and FetchContent would download everything again
-  set(routes "")
-endif()
 foreach(route IN LISTS routes)
   add_test(NAME "the example builds with ${route}" COMMAND "${CMAKE_COMMAND}"
     -DROUTE=${route} -DBACKEND=${CROSSWAVE_CHOSEN_BACKEND} "-DGENERATOR=${CMAKE_GENERATOR}"
     "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${PROJECT_BINARY_DIR}"
     -P "${CMAKE_CURRENT_LIST_DIR}/try_example.cmake")
   set_tests_properties("the example builds with ${route}" PROPERTIES LABELS "toolchain;package")
+  if(downloaded)  # then there is no package, and FetchContent would download everything again
+    set_tests_properties("the example builds with ${route}" PROPERTIES DISABLED ON)
+  endif()
 endforeach()

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 namespace crosswave {
@@ -70,6 +71,11 @@ roster::roster(const cluster& devices) : roster{local_devices(devices)} {
   for (const std::string& reason :
        processes.gather("choosing PEs", [&] { return why_not_peers; })) {
     why_not_peers = reason.empty() ? why_not_peers : reason;
+  }
+  const auto widths = processes.gather(
+      "comparing waves", [&] { return std::to_string(own.front().attributes().wave_width); });
+  if (std::adjacent_find(widths.begin(), widths.end(), std::not_equal_to{}) != widths.end()) {
+    why_not_peers = "the ranks' GPUs differ in wave width";
   }
   for (int first = 0; first < devices.size(); ++first) {
     unsigned sharers = 0;
