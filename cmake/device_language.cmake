@@ -85,6 +85,10 @@ __attribute__((device, noreturn)) inline void __glibcxx_assert_fail(const char*,
       target_include_directories(crosswave_vendor_runtime SYSTEM INTERFACE
                                  "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include")
       target_link_libraries(crosswave_vendor_runtime INTERFACE "${CROSSWAVE_HIP_LIBRARY}")
+      # A ROCm that brings its own libstdc++, as conda's does, needs that one ahead of the system's.
+      cmake_path(GET CROSSWAVE_HIP_LIBRARY PARENT_PATH crosswave_hip_folder)
+      target_link_options(crosswave_vendor_runtime INTERFACE
+                          "-L${crosswave_hip_folder}" "LINKER:-rpath,${crosswave_hip_folder}")
     else()
       list(APPEND CROSSWAVE_MISSING "ROCm (set ROCM_PATH, or make hipcc the C++ compiler)")
     endif()
