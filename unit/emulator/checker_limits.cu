@@ -48,15 +48,15 @@ TEST_CASE("race checker - it starts even if an event is the first thing queued",
 }
 
 TEST_CASE("race checker - it says when unchecked work keeps it from starting", "[emu]") {
-  checked_machine bench;
+  const checked_machine bench;
   stream queue{bench.gpus[0]};
   {
     const testing::without_checker racy;
-    launch(queue, two_blocks, store_one{&bench.words[0]});
+    launch(queue, two_blocks, store_one{bench.words.data()});
   }
   const std::ostringstream said;
   std::streambuf* const terminal = std::cerr.rdbuf(said.rdbuf());
-  launch(queue, two_blocks, store_one{&bench.words[0]});
+  launch(queue, two_blocks, store_one{bench.words.data()});
   std::cerr.rdbuf(terminal);
   queue.finish();
   CHECK(said.str().find("queued without it") != std::string::npos);
