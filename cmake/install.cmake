@@ -25,6 +25,12 @@ function(crosswave_code_to_find result item)
       set(place " ${${package}_VERSION} EXACT CONFIG HINTS \"${${package}_DIR}\"")
     endif()
     set(code "find_dependency(${package}${place}${components})")
+    if(package STREQUAL "MPI")  # MPIs differ in their ABI, so look where this build's was first
+      cmake_path(GET MPI_CXX_COMPILER PARENT_PATH programs)
+      cmake_path(GET programs PARENT_PATH home)
+      string(PREPEND code "if(NOT MPI_HOME)\n  set(MPI_HOME \"${home}\")\nendif()\n"
+                          "set(MPI_CXX_SKIP_MPICXX ON)\n")
+    endif()
   endif()
   set(${result} "${code}" PARENT_SCOPE)
 endfunction()
